@@ -87,7 +87,9 @@ def test_the_installed_dashboard_serves_every_page_with_one_copy_of_each_module(
         for page in [*(path.stem for path in ROOT.glob("pages/[a-z]*.py")), ""]:
             elements = list(elements_of(url, page))
             assert [each.exception.message for each in elements if each.HasField("exception")] == []
-            assert "Undo" in [each.button.label for each in elements]
+            # The Live page shows a real cluster, so it has no scenario's controls.
+            wanted = "scalescope watch" if page == "live" else "Undo"
+            assert any(wanted in each.button.label + each.code.code_text for each in elements)
     assert packages_loaded(tmp_path / "log") == {"scalescope"}
 
 

@@ -11,6 +11,7 @@ from engine.api.splits import Splits, cost_bars, cost_notes, wait_bars, wait_not
 from .memory import tab_cache
 from .text import escape_markdown
 
+NO_WAIT, NO_COST = "Nothing had to wait.", "No node cost anything."
 _MOST_JOBS = 5_000
 
 
@@ -33,13 +34,12 @@ def _show_splits(recorded: RecordedRun) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown("**Where the time went**", width="stretch")
             job = pick_job(splits.jobs(), "split-job")
-        show_bars(wait_bars({job or "All jobs": splits.wait_of(job) or splits.wait}), "wait-bars")
+        show_bars(wait_bars({job or "All jobs": splits.wait_of(job) or splits.wait}), "wait-bars", NO_WAIT)
         st.caption(escape_markdown(wait_notes([splits])))
     with money:
         with st.container(height=40, border=False, vertical_alignment="center"):
             st.markdown("**Where the money went**")
-        if splits.cost.total:
-            show_bars(cost_bars({"All nodes": splits.cost, **splits.shares()}), "cost-bars")
+        show_bars(cost_bars({"All nodes": splits.cost, **splits.shares()}), "cost-bars", NO_COST)
         st.caption(escape_markdown(cost_notes([splits])))
 
 
@@ -58,6 +58,9 @@ def pick_job(jobs: Sequence[str], key: str) -> str | None:
     )
 
 
-def show_bars(plot: dict[str, Any], key: str) -> None:
+def show_bars(plot: dict[str, Any], key: str, if_empty: str) -> None:
+    if not plot["data"]:
+        st.markdown(if_empty)
+        return
     config = {"displayModeBar": False, "showTips": False}
     st.plotly_chart(plot, theme=None, config=config, key=key, height=plot["layout"]["height"])

@@ -2,6 +2,7 @@ import pytest
 
 from engine.importing.files import File, import_files
 from engine.scenario.storing.files import load_preset, parse_scenario
+from pages.widgets.splits import NO_COST, NO_WAIT
 from tests.pages.support import Editor
 
 TWO_QUEUES = parse_scenario("""
@@ -84,3 +85,10 @@ def test_picking_a_job_shows_its_wait_and_a_job_that_has_gone_is_forgotten():
     session.now = type(session.now)(*[load_preset("gpu-preemption")] * 2)
     page.run()
     assert "All jobs" in bars()
+
+
+def test_a_run_with_no_wait_and_no_price_says_so_in_place_of_its_bars():
+    idle = parse_scenario("pools: [{name: n, resources: {cpu: 1}, min: 1}]\njobs: [{name: a, runtime: 1m}]")
+    page = Editor("compare", idle)
+    assert NO_WAIT in page.text
+    assert NO_COST in page.text

@@ -30,7 +30,7 @@ from ..memory import tab_cache
 from ..refusals import show_refusal
 from ..runs import finished_run
 from ..sharing.link import show_link
-from ..splits import pick_job, show_bars
+from ..splits import NO_COST, NO_WAIT, pick_job, show_bars
 from ..stand_in_mark import mark_stand_ins
 from ..state import current_scenario
 from ..text import escape_markdown, list_problems
@@ -148,12 +148,11 @@ def _splits(comparison: Comparison) -> None:
                 st.markdown("#### Where the time went", width="stretch")
                 job = pick_job(jobs_with_waits(comparison), "compared-job")
                 _csv_button(waits := wait_table(comparison, job))
-            show_bars(compared_wait_bars(comparison, job), "compared-waits")
+            show_bars(compared_wait_bars(comparison, job), "compared-waits", NO_WAIT)
             st.html(part("table")(waits))
         with st.container(key="money-split", gap="xxsmall"):
             _heading(costs := cost_table(comparison))
-            if (plot := compared_cost_bars(comparison))["data"]:
-                show_bars(plot, "compared-costs")
+            show_bars(compared_cost_bars(comparison), "compared-costs", NO_COST)
             st.html(part("table")(costs))
 
 
