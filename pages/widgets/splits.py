@@ -9,6 +9,7 @@ from engine.api.runs import RecordedRun
 from engine.api.splits import Splits, cost_bars, cost_notes, wait_bars, wait_notes
 
 from .memory import tab_cache
+from .plots import show_plot
 from .text import escape_markdown
 
 NO_WAIT, NO_COST = "Nothing had to wait.", "No node cost anything."
@@ -62,5 +63,4 @@ def show_bars(plot: dict[str, Any], key: str, if_empty: str) -> None:
     if not plot["data"]:
         st.markdown(if_empty)
         return
-    config = {"displayModeBar": False, "showTips": False}
-    st.plotly_chart(plot, theme=None, config=config, key=key, height=plot["layout"]["height"])
+    show_plot(plot, key)

@@ -16,6 +16,7 @@ from ..callbacks import when_clicked
 from ..downloads import download_button
 from ..live.session import go_to_recording
 from ..playhead import go_to_simulate
+from ..plots import show_plot
 from ..state import open_scenario
 from ..text import escape_markdown, list_bullets, list_problems
 from .form import current_request, show_form
@@ -79,8 +80,7 @@ def _show(finished: FinishedBacktest, request: BacktestRequest) -> None:
                 go_to_recording(request.recording, parting.time)
     with st.container(key="side-by-side", horizontal=True, gap="medium"):
         with st.container(gap="xxsmall"):
-            plot, config = backtest_plot(result), {"displayModeBar": False, "showTips": False}
-            st.plotly_chart(plot, theme=None, config=config, key="backtest-chart", height=plot["layout"]["height"])
+            show_plot(backtest_plot(result), "backtest-chart")
         with st.container(gap="xsmall"):
             for table in error_tables(result):
                 st.markdown(f"#### {table.title}")

@@ -27,6 +27,7 @@ from engine.api.scenarios import download_stem, dump_scenario
 from ..assets import add_styles
 from ..downloads import download_button
 from ..memory import tab_cache
+from ..plots import show_plot
 from ..refusals import show_refusal
 from ..runs import finished_run
 from ..sharing.link import show_link
@@ -130,8 +131,7 @@ def _results(view: ComparisonView) -> None:
                 st.markdown("#### Timelines", width="stretch")
                 resource, queue, flavor = _filters(view)
             plot = view.chart(resource, queue, flavor)
-            config = {"displayModeBar": False, "showTips": False}
-            st.plotly_chart(plot, theme=None, config=config, key="shared-timelines", height=plot["layout"]["height"])
+            show_plot(plot, "shared-timelines")
         whole_run, *by_queue = figure_tables(comparison, resource)
         with st.container(key=f"whole-run-of-{len(comparison.entries)}", gap="xxsmall"):
             _table(whole_run)
