@@ -107,6 +107,20 @@ def test_a_custom_kind_is_followed_once_it_is_installed(server, path):
     assert (cluster.objects["NodePool//spare"]["spec"], cluster.gaps, cluster.unseen) == ({"weight": 3}, [], {})
 
 
+def test_a_gap_does_not_reach_back_to_the_listing_of_a_kind_that_was_just_installed(server, path):
+    with watching(server.kubeconfig, path, pace=replace(QUICK, settling=3600)) as watch:
+        server.put(thing("NodePool", "spare", api="karpenter.sh/v1"))
+        server.groups["karpenter.sh"] = ["v1"]
+        listed = watch.until_it_holds("NodePool//spare").end
+        before = watch.until(lambda cluster: cluster.end > listed).end
+        asked = sum("/nodepools?watch" in each for each in server.requests)
+        server.drop_connections()
+        watch.until(lambda _: sum("/nodepools?watch" in each for each in server.requests) > asked)
+        resumed = watch.until(lambda cluster: cluster.gaps).end
+        cluster = watch.until(lambda cluster: cluster.end > resumed + 100)
+    assert cluster.gaps[0].start >= before
+
+
 def test_it_works_on_without_a_right_and_the_recording_remembers_which(server, path):
     server.forbidden = {"nodes", "jobs"}
     with watching(server.kubeconfig, path) as watch:

@@ -108,7 +108,7 @@ class Stream:
             position, listed = self._list()
         path, query = place_of(self.kind, self._api_version, self.namespace)
         query |= {"resourceVersion": position, "allowWatchBookmarks": "true", "timeoutSeconds": self.pace.watch}
-        opened = 0
+        opened, is_catching_up = 0, self._failures and not listed
         try:
             with self.connection.watch(path, self.pace.silence, **query) as events:
                 self._position, opened = position, now()
@@ -118,7 +118,7 @@ class Stream:
                     self._last_heard, listed = opened, None
                 self._pass_on(events, stop)
         except ApiError as error:
-            was_current = opened and (not self._failures or now() - opened > self.pace.settling * 1000)
+            was_current = opened and (not is_catching_up or now() - opened > self.pace.settling * 1000)
             if not error.status and was_current and now() - max(self._last_heard, opened) < self.pace.watch * 1000:
                 self._last_heard = now()  # A connection that closes is noticed at once. Until then it was only quiet.
             raise
