@@ -7,7 +7,7 @@ from pages.widgets.streamlit_dom import SELECTORS
 ROOT = Path(__file__).parents[2]
 SOURCES = {
     path.relative_to(ROOT).as_posix(): path.read_text("utf-8")
-    for path in ROOT.glob("pages/**/*")
+    for path in [*ROOT.glob("pages/**/*"), *ROOT.glob("engine/charts/player/*")]
     if path.suffix in (".css", ".js", ".py")
 }
 

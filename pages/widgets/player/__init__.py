@@ -2,32 +2,26 @@
 
 import json
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
 from plotly.offline import get_plotlyjs
 
+from engine.api.player import player_script, player_styles
 from engine.api.runs import Recording
 
 from ..assets import read_asset
 from ..playhead import Cue, Playhead
+from ..streamlit_dom import with_selectors
 
-
-def _read_all(pattern: str) -> dict[str, str]:
-    return {path.name: read_asset(f"player/{path.name}") for path in sorted(Path(__file__).parent.glob(pattern))}
-
-
-_SOURCES = _read_all("*.js")
-
-_relay = st.components.v2.component("scalescope_relay", js=_SOURCES.pop("relay.js"), isolate_styles=False)
+_relay = st.components.v2.component("scalescope_relay", js=read_asset("player/relay.js"), isolate_styles=False)
 # On its own, so that the library's 5 MB are not sent again with every run.
-_plotly = st.components.v2.component("scalescope_plotly", js=_SOURCES.pop("load_plotly.js"), isolate_styles=False)
+_plotly = st.components.v2.component("scalescope_plotly", js=read_asset("player/load_plotly.js"), isolate_styles=False)
 _PLOTLY_JS = get_plotlyjs().encode()
 _player = st.components.v2.component(
     "scalescope_player",
-    css="\n".join(_read_all("*.css").values()),
-    js=f"{_SOURCES.pop('link.js')}\nexport default (await link({json.dumps(_SOURCES)}, 'main.js')).default;\n",
+    css=with_selectors(player_styles()),
+    js=with_selectors(player_script("main.js")),
     isolate_styles=False,
 )
 
