@@ -22,9 +22,9 @@ from ..analysis.sweeps.targets import COST, WORST_QUEUE, figures_in
 from ..analysis.sweeps.typical_run import TypicalRun
 from ..analysis.timelines import Timelines
 from ..charts.chart import unit_of
-from ..charts.comparison import compared_cost_bars, compared_wait_bars, shared_timelines
+from ..charts.comparison import Picked, compared_cost_bars, compared_wait_bars, shared_lines, shared_timelines
 from ..charts.queues import flavors_to_pick
-from ..charts.report import TABLE_STYLES, part, report_html
+from ..charts.report import TABLE_STYLES, part, report_of
 from ..charts.report.sweeps import sweep_report_html
 from ..charts.sweeps import sweep_charts
 from ..run import Run
@@ -69,21 +69,21 @@ class ComparisonView:
     """Runs side by side. It keeps what it has measured of each, so a change to one run leaves the others alone."""
 
     def __init__(self) -> None:
-        self._results: list[Result] = []
+        self._results: dict[Result, Timelines] = {}
         self._timelines: list[Timelines] = []
 
     def measure(self, pins: Sequence[Pin], run_of: Callable[[Scenario], Run]) -> list[Result]:
         """`run_of` may raise while a run is unfinished. The runs that were measured before that are kept."""
         scenarios = on_one_workload([pin.scenario for pin in pins])
-        self._results = [each for each in self._results if each.run.scenario in scenarios]
+        self._results = {each: held for each, held in self._results.items() if each.scenario in scenarios}
         for scenario in scenarios:
-            if all(each.run.scenario != scenario for each in self._results):
-                self._results.append(Result.of(run_of(scenario)))
-        return [next(each for each in self._results if each.run.scenario == scenario) for scenario in scenarios]
+            if all(each.scenario != scenario for each in self._results):
+                run = run_of(scenario)
+                self._results[Result.of(run)] = Timelines(run)
+        return [next(each for each in self._results if each.scenario == scenario) for scenario in scenarios]
 
     def compare(self, pins: Sequence[Pin], results: list[Result]) -> None:
-        known = {id(each.run): each for each in self._timelines}
-        self._timelines = [known.get(id(each.run)) or Timelines(each.run) for each in results]
+        self._timelines = [self._results[each] for each in results]
         self.comparison = Comparison(results, [pin.name for pin in pins], [pin.scenario.seed for pin in pins])
 
     def resources(self) -> dict[str, str]:
@@ -95,10 +95,11 @@ class ComparisonView:
         return list(dict.fromkeys(name for each in self._timelines for name in flavors_to_pick(each, resource)))
 
     def chart(self, resource: str, queue: str | None, flavor: str | None = None) -> dict[str, Any]:
-        return shared_timelines(self.comparison, self._timelines, resource, queue, flavor)
+        picked = Picked(resource, queue, flavor, self.comparison.has_layers)
+        return shared_timelines(self.comparison, picked, [shared_lines(each, picked) for each in self._timelines])
 
     def report(self) -> str:
-        return report_html(self.comparison, self._timelines)
+        return report_of(self.comparison, [each.run for each in self._timelines])
 
 
 def recommendation_of(results: SweepResults) -> tuple[str, RecommendationText] | None:

@@ -1,7 +1,7 @@
 """Timelines that are not played back: several runs on shared axes, or one run's charts for its report."""
 
 from collections.abc import Collection, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -41,44 +41,62 @@ _GAP_PIXELS = 56
 _HOVER = {"bgcolor": "#27303d", "bordercolor": "#27303d", "font": {"color": "#f2f4f7", "size": 12}, "namelength": -1}
 
 
-def shared_timelines(
-    comparison: Comparison,
-    timelines: Sequence[Timelines],
-    resource: str,
-    queue: str | None = None,
-    flavor: str | None = None,
-) -> Plot:
-    """A row for each figure and a line for each run. With `queue`, use and pending asks are that queue's alone.
+class Line(NamedTuple):
+    seconds: list[float]
+    values: list[float]
+
+
+class Picked(NamedTuple):
+    """What the shared timelines show. With `queue`, use and pending asks are that queue's alone.
 
     With `flavor`, use is that flavor's alone, and a run that has no such flavor has no line there.
     """
+
+    resource: str
+    queue: str | None = None
+    flavor: str | None = None
+    has_layers: bool = False
+    """Whether any of the runs has Ray clusters inside Kubernetes."""
+
+
+def shared_lines(timelines: Timelines, picked: Picked) -> list[Line | None]:
+    """One run's line for each row of `shared_timelines`, thinned to the screen."""
+    resource, queue, flavor, has_layers = picked
+    queues = [path for path in timelines.queues if queue is None or queue in lineage(path)]
+    has_use = not flavor or flavor in timelines.flavors(resource)
+    use = timelines.use(queues, resource, flavor) / unit_of(resource).size if has_use else None
+    layers, pending = _layers(timelines, queues) if has_layers else [], timelines.pending(queues)
+    if has_layers:
+        pending *= timelines.scenario.has(Feature.PODS)  # Ray on machines of its own has no pods.
+    lines = [*layers, _nodes(timelines), use, pending, _cost(timelines)]
+    shown = (None if line is None else thinned(line) for line in lines)
+    return [None if line is None else Line(line.index.tolist(), line.tolist()) for line in shown]
+
+
+def shared_timelines(comparison: Comparison, picked: Picked, lines: Sequence[Sequence[Line | None]]) -> Plot:
+    """A row for each figure and a line for each run. `lines` are each run's `shared_lines`."""
+    resource, queue, flavor, has_layers = picked
     unit, whose = unit_of(resource), f" of {comparison.groups.named(queue)}" if queue else ""
     use = f"{unit.title} use{whose}{f' in flavor {flavor}' if flavor else ''} ({unit.name})"
-    has_layers = any(each.run.has_layers for each in timelines)
     layers = [f"{title}{whose}" for title in _LAYERS] if has_layers else []
     pending = f"Pending {'pod' if has_layers else comparison.ask_noun}s{whose}"
     titles = [*layers, "Nodes, up or booting", use, pending, "Cost so far"]
-    seconds = max(each.run.duration for each in timelines)
+    seconds = max(entry.figures["duration"] for entry in comparison.entries)
     size, _ = time_unit(seconds)
     traces: list[dict[str, Any]] = []
-    for entry, each in zip(comparison.entries, timelines, strict=True):
-        queues = [path for path in each.queues if queue is None or queue in lineage(path)]
-        lines = [_nodes(each), each.use(queues, resource, flavor) / unit.size, each.pending(queues), _cost(each)]
-        if has_layers:
-            lines[:0] = _layers(each, queues)
-            lines[-2] *= each.scenario.has(Feature.PODS)  # Ray on machines of its own has no pods.
+    for entry, own in zip(comparison.entries, lines, strict=True):
         width, dash = _LINES[entry.letter] if comparison.others else _LINES["B"]
         colour = translucent(RUN_COLOURS[entry.letter], 0.6 if width > 3 else 1)
-        for row, line in enumerate(lines, 1):
-            if titles[row - 1] == use and flavor and flavor not in each.flavors(resource):
+        for row, line in enumerate(own, 1):
+            if line is None:
                 continue
-            shown, is_cost = thinned(line), row == len(lines)
+            is_cost = row == len(titles)
             traces.append(
                 {
                     "type": "scatter",
                     "mode": "lines",
-                    "x": [round(time / size, 6) for time in shown.index],
-                    "y": shown.tolist(),
+                    "x": [round(time / size, 6) for time in line.seconds],
+                    "y": line.values,
                     "xaxis": f"x{row}",
                     "yaxis": f"y{row}",
                     "name": plain(shortened(entry.label, 49)),

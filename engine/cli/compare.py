@@ -9,7 +9,7 @@ import typer
 from ..analysis.comparing import MOST_RUNS, Comparison, Result, on_one_workload
 from ..notation.errors import quote, refuse, suggest
 from ..registry import policies_by_section
-from ..run import simulate
+from ..run import Run, simulate
 from ..scenario.checks.notes import notes
 from ..scenario.editing.paths import parse_assignment
 from .common import AsJson, Assignments, open_scenario, read_settings, refused, refusing, warn_of
@@ -51,7 +51,7 @@ def compare(
     """
     if len(sources) + len(variants or ()) + len(switches or ()) < 2:
         raise refused("compare: There is only one run to compare. Name a second file, or add --with PATH=VALUE.")
-    comparison = run_together(sources, variants or [], read_settings(assignments), switches or [])
+    comparison, _ = run_together(sources, variants or [], read_settings(assignments), switches or [])
     if as_json:
         typer.echo(json.dumps(comparison.to_data()))
         return
@@ -62,7 +62,7 @@ def compare(
 
 def run_together(
     sources: list[str], variants: list[str], settings: dict[str, object], switches: list[str]
-) -> Comparison:
+) -> tuple[Comparison, list[Run]]:
     """Every input is checked before the first run starts."""
     if (count := len(sources) + len(variants) + len(switches)) > MOST_RUNS:
         remedy = "For more, use the sweep command."
@@ -84,8 +84,8 @@ def run_together(
             switch = switched(scenarios[0], *_choice(kind))
         warn_of(f"Note: --switch {kind}", [*switch.changes, *switch.restored, *notes(switch.scenario)])
         scenarios.append(switch.scenario)
-    results = [Result.of(simulate(scenario)) for scenario in on_one_workload(scenarios)]
-    return Comparison(results, sources if sources[1:] else (), [scenario.seed for scenario in scenarios])
+    runs, seeds = [simulate(each) for each in on_one_workload(scenarios)], [each.seed for each in scenarios]
+    return Comparison([Result.of(run) for run in runs], sources if sources[1:] else (), seeds), runs
 
 
 def _choice(typed: str) -> tuple[str, str]:

@@ -30,7 +30,7 @@ def print_comparison(comparison: Comparison) -> None:
 
 
 def print_figures(out: Printer, run: Run, figures: dict[str, Any], findings: list[Finding]) -> None:
-    print_tables(out, _every_table(Comparison([Result(run, figures, findings)])))
+    print_tables(out, _every_table(Comparison([Result.with_figures(run, figures, findings)])))
 
 
 def _every_table(comparison: Comparison) -> list[shared.Table]:

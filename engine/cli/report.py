@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from ..analysis.comparing import Comparison, Result
-from ..charts.report import REPORT_BEGINNING, report_html
+from ..charts.report import REPORT_BEGINNING, report_of
 from ..live.reader import is_recording
 from ..live.shipped import file_or_shipped
 from .common import AsJson, Assignments, Force, printable, read_settings, refused, refusing
@@ -35,16 +35,17 @@ def report(
         if sources[1:] or variants or switches or assignments:
             remedy = "To change or compare it, make a scenario of it with scalescope import."
             raise refused(f"{recording}: A recording is reported alone, and as it happened. {remedy}")
-        html = report_html(_observed(recording))
+        html = _report_of_recording(recording)
     else:
-        html = report_html(run_together(sources, variants or [], read_settings(assignments), switches or []))
+        html = report_of(*run_together(sources, variants or [], read_settings(assignments), switches or []))
     with refusing("-o"):
         write_file(output, html)
     typer.echo(json.dumps({"report": str(output)}) if as_json else printable(f"Wrote {output}"))
 
 
-def _observed(recording: str) -> Comparison:
+def _report_of_recording(recording: str) -> str:
     from ..live.observed import ObservedCluster  # It loads every importer, which a report of scenarios does not need.
 
     with refusing(recording):
-        return Comparison([Result.of(ObservedCluster(file_or_shipped(Path(recording))).run())])
+        run = ObservedCluster(file_or_shipped(Path(recording))).run()
+    return report_of(Comparison([Result.of(run)]), [run])

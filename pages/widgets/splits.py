@@ -45,10 +45,12 @@ def _show_splits(recorded: RecordedRun) -> None:
 
 
 def _splits_of(recorded: RecordedRun) -> Splits:
-    known: Splits | None = tab_cache().get("splits")
-    if known is None or known.scenario != recorded.scenario:
+    known: Splits
+    scenario, known = tab_cache().get("splits", (None, None))
+    if scenario != recorded.scenario:
         with st.spinner("Reading the run"):
-            known = tab_cache()["splits"] = Splits(recorded.run)
+            known = Splits(recorded.run)
+            tab_cache()["splits"] = recorded.scenario, known
     return known
 
 

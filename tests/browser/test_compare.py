@@ -6,13 +6,13 @@ import pytest
 from playwright.sync_api import expect
 
 from engine import parse_scenario, simulate
-from engine.analysis.comparing import Comparison, Result
+from engine.analysis.comparing import Result
 from engine.analysis.comparing.links import Pin, pins_data
-from engine.charts.report import report_html
 from engine.scenario.checks.validation import to_data
 from engine.scenario.editing.paths import with_settings
 from engine.scenario.storing.link_tokens import pack
 from tests.browser.support import click, enter, go_to, reload, settle
+from tests.charts.test_comparison import report
 
 WAVES = parse_scenario("""
     name: Waves
@@ -178,7 +178,7 @@ def test_a_report_draws_offline_gives_its_tables_as_csv_and_keeps_names_as_text(
     named = with_settings(WAVES, {"name": HOSTILE, "jobs[a].queue": HOSTILE, "pools[n].name": HOSTILE})
     scenarios = [named, with_settings(named, {"pools[0].max": 1})][:runs]
     file = tmp_path / "report.html"
-    file.write_text(report_html(Comparison([Result.of(simulate(each)) for each in scenarios])), "utf-8")
+    file.write_text(report(*scenarios), "utf-8")
     with browser.new_context(offline=True) as context:
         page, requests, errors = context.new_page(), [], []
         page.on("request", lambda request: requests.append(request.url))

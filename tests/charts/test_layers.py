@@ -6,13 +6,13 @@ from itertools import accumulate
 import pytest
 
 from engine import parse_scenario, simulate
-from engine.analysis.comparing import Comparison, Result
 from engine.analysis.timelines import Timelines
-from engine.charts.comparison import run_charts, shared_timelines
+from engine.charts.comparison import run_charts
 from engine.charts.layers import pods_chart, tasks_chart
 from engine.charts.nodes import nodes_chart
 from engine.charts.recording import chart_by_reason, record
 from engine.simulation.events import AskPlaced
+from tests.charts.test_comparison import timelines_of
 from tests.systems.kuberay.stacks import intruder, stack
 
 
@@ -90,7 +90,7 @@ def test_a_ray_clusters_key_by_reason_changes_with_its_pods_although_nothing_hap
 
 def test_compare_and_the_report_chart_the_layers_above_the_nodes(run):
     runs = [run, run_of(worker="startup_time: 2m")]
-    plot = shared_timelines(Comparison(list(map(Result.of, runs))), list(map(Timelines, runs)), "cpu")
+    plot = timelines_of(runs, "cpu")
     for letter, expected in (("A", [1, 1, 1]), ("B", [0, 2, 2])):
         assert [value(each, 3) for each in plot["data"] if each["legendgroup"] == letter][:3] == expected
     assert list(run_charts(Timelines(run), "cpu"))[:3] == ["Ray tasks", "Pods", "Nodes"]

@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any
 
 from ...notation.phrases import counted, listed
-from ...run import Run
 from ...scenario.editing.set_aside import translation_gaps
 from ...scenario.imported.caveats import caveats
 from ...scenario.imported.stand_ins import stand_in_sentence
@@ -18,10 +17,9 @@ from ...scenario.model.queues import ROOT
 from ...scenario.model.scenario import Scenario
 from ...scenario.model.workload import WORK_FIELDS
 from ..backtested import backtest_sentence
-from ..figures import Measurements
-from ..findings import Finding, findings_in
 from ..splits import Splits
 from ..sweeps.unread_settings import decides
+from .result import Result
 from .settings import Setting, differing_settings, setting_labels, spell_setting
 
 LETTERS = "ABCD"
@@ -29,24 +27,6 @@ MOST_RUNS = len(LETTERS)
 
 _MOST_CHANGES_IN_A_NAME = 2
 _LONGEST_NAME = 100
-
-
-@dataclass(frozen=True, eq=False)
-class Result:
-    """A run with its figures and findings."""
-
-    run: Run
-    figures: dict[str, Any]
-    findings: list[Finding]
-
-    @classmethod
-    def of(cls, run: Run) -> "Result":
-        measured = Measurements(run)
-        return cls(run, measured.figures(), findings_in(measured))
-
-    @cached_property
-    def splits(self) -> Splits:
-        return Splits(self.run)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +41,7 @@ class Entry:
 
     @property
     def scenario(self) -> Scenario:
-        return self.result.run.scenario
+        return self.result.scenario
 
     @property
     def figures(self) -> dict[str, Any]:
@@ -101,7 +81,7 @@ class Comparison:
 
     def __init__(self, results: Sequence[Result], names: Sequence[str] = (), seeds: Sequence[int] = ()) -> None:
         """A run with no name is named after what differs. `seeds` are those from before `on_one_workload`."""
-        scenarios = self._scenarios = [result.run.scenario for result in results]
+        scenarios = self._scenarios = [result.scenario for result in results]
         self.settings = differing_settings(scenarios)
         given, work = dict(enumerate(names)), list(map(_work, scenarios)) if results[1:] else [None]
         self.entries = [
@@ -131,6 +111,19 @@ class Comparison:
     @cached_property
     def work_noun(self) -> str:
         return work_noun(self._scenarios)
+
+    @cached_property
+    def assured_noun(self) -> str:
+        """Guarantee or nominal quota, or both if the runs differ in that."""
+        return " or ".join(sorted({each.quotas.assured_noun for each in self._scenarios}))
+
+    @property
+    def has_layers(self) -> bool:
+        return any(entry.result.has_layers for entry in self.entries)
+
+    def worded(self, figure: Figure) -> Figure:
+        """With the systems' own words in its title."""
+        return figure.worded_for(self.work_noun, self.assured_noun)
 
     def _name(self, at: int) -> str:
         scenarios = self._scenarios
@@ -166,7 +159,7 @@ class Comparison:
             mine, theirs = mine["queues"].get(queue), theirs["queues"].get(queue)
         if not (mine and theirs):
             return bool(theirs)
-        if mine["undone"] > theirs["undone"] or (entry.result.run.stopped_early and mine is not theirs):
+        if mine["undone"] > theirs["undone"] or (entry.result.stopped_early and mine is not theirs):
             return True
         if not entry.other_work and entry.scenario.duration == self.baseline.scenario.duration:
             return False
@@ -179,13 +172,11 @@ class Comparison:
 
     def caveats(self) -> list[str]:
         """Each caveat once, with the letters of the runs that it concerns, unless it concerns them all."""
-        return self._each_once(lambda entry: (*caveats(entry.scenario), *entry.result.run.limitations))
+        return self._each_once(lambda entry: (*caveats(entry.scenario), *entry.result.limitations))
 
     def backtests(self) -> list[str]:
         """How far the runs' models were checked against a real cluster. A recording is no model."""
-        return self._each_once(
-            lambda entry: [] if entry.result.run.is_observed else [backtest_sentence(entry.scenario)]
-        )
+        return self._each_once(lambda entry: [] if entry.result.is_observed else [backtest_sentence(entry.scenario)])
 
     def _each_once(self, sentences_of: Callable[[Entry], Iterable[str]]) -> list[str]:
         letters: dict[str, list[str]] = {}
@@ -200,7 +191,7 @@ class Comparison:
     def _on_work(self) -> Iterator[str]:
         before = self.baseline.figures["undone"]
         for entry in self.entries:
-            if notice := entry.result.run.stop_notice:
+            if notice := entry.result.stop_notice:
                 yield f"{entry.letter}: {notice}" if self.others else notice
             elif (undone := entry.figures["undone"]) > before:
                 asks = counted(undone, work_noun([entry.scenario]))

@@ -78,9 +78,7 @@ def figure_tables(comparison: Comparison, resource: str) -> list[Table]:
 
 
 def headlines(comparison: Comparison, entry: Entry) -> list[tuple[Figure, Cell]]:
-    return [
-        (FIGURES[name].worded_for(comparison.work_noun), _cell(comparison, entry, FIGURES[name])) for name in _HEADLINES
-    ]
+    return [(comparison.worded(FIGURES[name]), _cell(comparison, entry, FIGURES[name])) for name in _HEADLINES]
 
 
 def settings_table(comparison: Comparison) -> Table:
@@ -149,7 +147,7 @@ def _whole_run(comparison: Comparison, resource: str) -> Table:
             for figure in dict.fromkeys(_figure(name, each) for each in resources):
                 cells = [_cell(comparison, entry, figure) for entry in comparison.entries]
                 if name not in _ONLY_IF_ANY or any(cell.value for cell in cells):
-                    title = figure.worded_for(comparison.work_noun).title
+                    title = comparison.worded(figure).title
                     rows.append(Row([Cell(title, figure.path, help=figure.help), *cells], group))
     return Table("figures", "The whole run", [Cell("Figure", "figure"), *run_names(comparison)], rows, "group")
 
@@ -178,7 +176,7 @@ def _by_queue(comparison: Comparison, key: str, title: str, figures: list[Figure
         for entry in comparison.entries:
             cells = [_cell(comparison, entry, replace(figure, queue=queue)) for figure in figures]
             rows.append(Row([run_letter(comparison, entry), *cells], comparison.groups.label(queue)))
-    worded = [each.worded_for(comparison.work_noun) for each in figures]
+    worded = [comparison.worded(each) for each in figures]
     header = [Cell(each.title, each.path, help=each.help.replace("queue", noun)) for each in worded]
     return Table(key, title, [Cell(noun.capitalize(), "run"), *header], rows, noun)
 

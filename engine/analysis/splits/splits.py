@@ -58,8 +58,11 @@ class CostSplit(NamedTuple):
 
 
 class Splits:
+    """It keeps totals and no log, so a worker can send it to the dashboard."""
+
     def __init__(self, run: Run) -> None:
-        self.scenario, self._waits, bill = run.scenario, wait_totals(run), Bill(run)
+        self.has_pods, self.has_children = run.scenario.has(Feature.PODS), bool(children_of(run.scenario))
+        self._waits, bill = wait_totals(run), Bill(run)
         self.wait = WaitSplit.of([job for job in self._waits.values() if job.is_counted])
         self.cost = CostSplit.of(*bill.clusters.values(), bill.other_work, bill.nobody)
         self.clusters = {name: CostSplit.of(parts) for name, parts in bill.clusters.items()}
@@ -97,7 +100,7 @@ def wait_notes(runs: Iterable[Splits]) -> str:
         "Each wait follows the node or worker on which the work started, and at other times the suitable ones that "
         "were on their way."
     ]
-    if any(children_of(each.scenario) for each in runs):
+    if any(each.has_children for each in runs):
         sentences.append(
             "A task also waits for what holds its worker's pod, or its head's. A RayJob's tasks wait only from their "
             "submission: its head's job shows the time before that."
@@ -117,6 +120,6 @@ def cost_notes(runs: Collection[Splits]) -> str:
             "A Ray pod works as far as tasks hold its fullest resource, so a head is mostly idle. A Ray cluster also "
             "pays its part of the spare room beside its pods."
         )
-    if not all(each.scenario.has(Feature.PODS) for each in runs):
+    if not all(each.has_pods for each in runs):
         sentences.append("Where Ray runs on machines, each node is a worker or the head, and its free room is idle.")
     return " ".join(sentences)

@@ -3,7 +3,7 @@
 from base64 import b64encode
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
@@ -15,11 +15,21 @@ from ...analysis.comparing.tables import figure_tables, findings_table, headline
 from ...analysis.csv_text import csv_file
 from ...analysis.timelines import Timelines
 from ...registry import Feature
+from ...run import Run
 from ...scenario.checks.notes import notes
 from ...scenario.model.scenario import Scenario
 from ...scenario.storing.files import dump_scenario
 from ..chart import Plot
-from ..comparison import RUN_COLOURS, compared_cost_bars, compared_wait_bars, run_charts, shared_timelines
+from ..comparison import (
+    RUN_COLOURS,
+    Line,
+    Picked,
+    compared_cost_bars,
+    compared_wait_bars,
+    run_charts,
+    shared_lines,
+    shared_timelines,
+)
 
 _MOST_JOBS_WITH_BARS = 20
 _HERE = Path(__file__).parent
@@ -61,20 +71,39 @@ def _job_bars(comparison: Comparison) -> dict[str, Plot]:
     return {job: plot for job, plot in bars.items() if plot["data"]}
 
 
-def report_html(comparison: Comparison, timelines: Sequence[Timelines] = ()) -> str:
-    """`timelines` are those of its runs, if the caller has them already."""
-    timelines = timelines or [Timelines(entry.result.run) for entry in comparison.entries]
-    resource = comparison.main_resource()
+class ReportPart(NamedTuple):
+    """All that a report needs of one run's log, as plain data."""
+
+    charts: dict[str, Plot]
+    lines: list[Line | None]
+
+    @classmethod
+    def of(cls, timelines: Timelines, picked: Picked) -> "ReportPart":
+        return cls(run_charts(timelines, picked.resource), shared_lines(timelines, picked))
+
+
+def picked_for_report(comparison: Comparison) -> Picked:
+    return Picked(comparison.main_resource(), has_layers=comparison.has_layers)
+
+
+def report_of(comparison: Comparison, runs: Sequence[Run]) -> str:
+    """For a caller that holds the compared runs."""
+    picked = picked_for_report(comparison)
+    return report_html(comparison, [ReportPart.of(Timelines(run), picked) for run in runs])
+
+
+def report_html(comparison: Comparison, parts: Sequence[ReportPart]) -> str:
+    picked = picked_for_report(comparison)
     scenarios = to_pass_on([entry.scenario for entry in comparison.entries])
-    is_observed = comparison.baseline.result.run.is_observed  # Then its scenario is none to run or to check.
+    is_observed = comparison.baseline.result.is_observed  # Then its scenario is none to run or to check.
     runs: list[dict[str, Any]] = [
         {
             "entry": entry,
-            "charts": run_charts(each, resource),
+            "charts": each.charts,
             "notes": [] if is_observed else [str(note) for note in notes(entry.scenario) if note.path],
             "yaml": "" if is_observed else _download(dump_scenario(scenario), "yaml"),
         }
-        for entry, scenario, each in zip(comparison.entries, scenarios, timelines, strict=True)
+        for entry, scenario, each in zip(comparison.entries, scenarios, parts, strict=True)
     ]
     by_entry = shares_table(comparison), jobs_table(comparison)
     return render(
@@ -83,7 +112,7 @@ def report_html(comparison: Comparison, timelines: Sequence[Timelines] = ()) -> 
         several=bool(comparison.others),
         comparison=comparison,
         runs=runs,
-        shared=shared_timelines(comparison, timelines, resource) if comparison.others else None,
+        shared=shared_timelines(comparison, picked, [each.lines for each in parts]) if comparison.others else None,
         differences=settings_table(comparison) if comparison.others else None,
         observed=is_observed,
         settings=None if is_observed else scenario_table(scenarios[0]),
@@ -93,5 +122,5 @@ def report_html(comparison: Comparison, timelines: Sequence[Timelines] = ()) -> 
             (cost_table(comparison), compared_cost_bars(comparison)),
         ],
         job_bars=_job_bars(comparison),
-        figures=[*figure_tables(comparison, resource), *(table for table in by_entry if table.rows)],
+        figures=[*figure_tables(comparison, picked.resource), *(table for table in by_entry if table.rows)],
     )

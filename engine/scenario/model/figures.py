@@ -47,12 +47,12 @@ class Figure:
         """Without the queue: "p95 wait", "GPU-hours"."""
         resource = self.resource or "resource"
         title = self.heading.replace("{}", _RESOURCE_TITLES.get(resource, resource))
-        return capitalised(title) if title.startswith(("memory", "resource")) else title
+        return capitalised(title) if title.startswith(("memory", "resource", "pod")) else title
 
-    def worded_for(self, ask_noun: str) -> "Figure":
-        """With the scheduler's own word, pod or task, in its title."""
+    def worded_for(self, ask_noun: str, assured_noun: str = "guarantee") -> "Figure":
+        """With the systems' own words in its title: pod or task, and guarantee or nominal quota."""
         heading = self.heading.replace("Asks", f"{ask_noun.capitalize()}s").replace("(ask-", f"({ask_noun}-")
-        return replace(self, heading=heading)
+        return replace(self, heading=heading.replace("guarantee", assured_noun))
 
     def of(self, figures: Mapping[str, Any]) -> float:
         """Its value among a run's figures: 0 if that run has no such queue or resource."""
