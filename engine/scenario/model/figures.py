@@ -47,7 +47,8 @@ class Figure:
         """Without the queue: "p95 wait", "GPU-hours"."""
         resource = self.resource or "resource"
         title = self.heading.replace("{}", _RESOURCE_TITLES.get(resource, resource))
-        return capitalised(title) if title.startswith(("memory", "resource", "pod")) else title
+        is_word = self.heading.startswith("{}") and resource in ("memory", "pods", "resource")
+        return capitalised(title) if is_word else title
 
     def worded_for(self, ask_noun: str, assured_noun: str = "guarantee") -> "Figure":
         """With the systems' own words in its title: pod or task, and guarantee or nominal quota."""
