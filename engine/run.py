@@ -1,10 +1,10 @@
 """Builds a simulation and its policies from a scenario, and runs it."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from .notation.durations import TICKS_PER_SECOND, format_duration, parse_duration, ticks
 from .notation.errors import refuse
@@ -22,6 +22,8 @@ from .simulation.pod_invariants import PodChecker
 from .simulation.policies import Admission, NodeAutoscaler, Placement, WorkloadController
 from .simulation.ready_nodes import ready_nodes
 from .simulation.simulation import Simulation
+
+_Kept = TypeVar("_Kept")
 
 
 def build(scenario: Scenario, *, check_invariants: bool = False) -> Simulation:
@@ -92,6 +94,13 @@ class Run:
     @property
     def duration(self) -> float:
         return self.end / TICKS_PER_SECOND
+
+    def kept(self, make: Callable[["Run"], _Kept]) -> _Kept:
+        """`make(self)`, which is made only once. Whoever shares the run shares that too."""
+        made = vars(self).setdefault("_kept", {})
+        if make not in made:
+            made[make] = make(self)
+        return cast(_Kept, made[make])
 
     @cached_property
     def children(self) -> dict[str, "ChildRun"]:

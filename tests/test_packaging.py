@@ -75,7 +75,7 @@ assert state.Scenario is scalescope.engine.Scenario
 long_run = LongRun(scalescope.engine.load_scenario("gpu-preemption"), Tasks(), "run")
 while long_run.task.is_active:
     time.sleep(0.05)
-assert type(long_run.run) is scalescope.engine.Run
+assert long_run.is_finished and long_run.task.work.__module__.startswith("scalescope.engine")
 """
     subprocess.run([sys.executable, "-c", program], cwd=tmp_path, env={"PYTHONPATH": str(installed)}, check=True)
 

@@ -1,7 +1,11 @@
 import subprocess
 import time
+from threading import BoundedSemaphore
 
-from engine.worker import Task, Tasks
+import pytest
+
+from engine.notation.errors import Problem, ScenarioError
+from engine.worker import Holder, OnTheSpot, Task, Tasks, WorkerStopped, tasks
 from tests import worker_tasks as work
 
 
@@ -47,8 +51,62 @@ def test_cancelling_ends_the_worker_and_its_children():
 
 
 def test_a_task_is_kept_until_its_argument_changes():
-    tasks = Tasks()
-    first = tasks.keep("name", work.starts_a_child, 1)
-    assert tasks.keep("name", work.starts_a_child, 1) is first
-    second = tasks.keep("name", work.count, 2)
+    visitor = Tasks()
+    first = visitor.keep("name", work.starts_a_child, 1)
+    assert visitor.keep("name", work.starts_a_child, 1) is first
+    second = visitor.keep("name", work.count, 2)
     assert (first.state, finished(second).results) == ("cancelled", [0, 1])
+
+
+@pytest.fixture
+def holder():
+    made = Holder(work.makes_a_list, 3)
+    yield made
+    made.cancel()
+
+
+def test_a_thing_answers_alike_in_its_worker_and_on_the_spot(holder):
+    for host in (holder, OnTheSpot([0, 1, 2])):
+        assert host.call(work.pair_with, "a") == [[0, 1, 2], "a"]
+        assert finished(host.ask(work.each_times, 2)).results == [0, 2, 4]
+        refused = finished(host.ask(work.refuses_to_say))
+        assert (refused.state, refused.results, refused.failure) == ("failed", [3], "pools[0]: There is none.")
+        with pytest.raises(ScenarioError) as raised:
+            host.call(work.refuses_at_once)
+        assert raised.value.problems == (Problem("pools[0]", "There is none.", ("pools", 0)),)
+
+
+def test_a_question_that_crashes_or_is_cancelled_leaves_the_holder_answering(holder):
+    with pytest.raises(WorkerStopped):
+        holder.call(work.pair_with_nothing)
+    endless = holder.ask(work.never_ends)
+    wait_for(lambda: endless.results)
+    assert holder.call(work.pair_with, 1) == [[0, 1, 2], 1]
+    endless.cancel()
+    assert endless.ended.wait(60)
+    assert (endless.state, holder.state, holder.call(work.pair_with, 2)[1]) == ("cancelled", "done", 2)
+
+
+def test_a_holder_that_dies_says_so_to_those_who_ask(holder):
+    endless = holder.ask(work.never_ends)
+    wait_for(lambda: endless.results)
+    for _ in range(2):
+        with pytest.raises(WorkerStopped, match="stopped unexpectedly"):
+            holder.call(work.dies)
+    assert (holder.state, finished(endless).failure) == ("failed", holder.failure)
+
+
+def test_idle_holders_take_no_slot_and_end_when_the_visitor_leaves(monkeypatch):
+    monkeypatch.setattr(tasks, "SLOTS", BoundedSemaphore(1))
+    visitor = Tasks()
+    holders = [visitor.hold(name, work.makes_a_list, 1) for name in "ab"]
+    processes = [finished(each).results[0] for each in holders]
+    assert visitor.hold("a", work.makes_a_list, 1) is holders[0]
+    endless = visitor.keep("endless", work.never_ends, None, holders[0])
+    wait_for(lambda: endless.results)
+    assert holders[1].call(work.pair_with, 1) == [[0], 1]
+    assert holders[1].ask(work.each_times, 1).state == "waiting"
+    visitor.cancel_all()
+    wait_for(lambda: not any(map(is_alive, processes)))
+    with pytest.raises(WorkerStopped, match="cancelled"):
+        holders[1].call(work.pair_with, 1)

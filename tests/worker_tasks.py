@@ -26,3 +26,39 @@ def starts_a_child(_):
     child.start()
     yield [os.getpid(), child.pid]
     child.join()
+
+
+def makes_a_list(length):
+    yield os.getpid()
+    return list(range(length))
+
+
+def pair_with(held, other):
+    return held, other
+
+
+def pair_with_nothing(held):
+    return held, None
+
+
+def each_times(held, factor):
+    yield from (each * factor for each in held)
+
+
+def refuses_at_once(held, _):
+    raise refuse("pools[0]", "There is none.", ("pools", 0))
+
+
+def refuses_to_say(held, _):
+    yield len(held)
+    refuses_at_once(held, None)
+
+
+def never_ends(held, _):
+    yield "begun"
+    while True:
+        time.sleep(0.01)
+
+
+def dies(held, _):
+    os._exit(9)

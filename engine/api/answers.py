@@ -67,8 +67,7 @@ class Answerer:
             return None, False, ""
         if isinstance(self.recorded, QuickRun):
             return self.recorded.chart_by_reason(cluster), False, ""
-        order = {"scenario": self.recorded.data, "cluster": cluster}
-        task = self._tasks.keep(_CHART_TASK, stream_chart_by_reason, order)
+        task = self._tasks.keep(_CHART_TASK, stream_chart_by_reason, cluster, self.recorded.task)
         is_awaited = task.is_active  # Read first, or the chart could arrive between the two.
         return next(iter(task.results), None), is_awaited, task.failure
 

@@ -8,28 +8,40 @@ from weakref import WeakValueDictionary
 
 from ..analysis.idle_faults import idle_faults
 from ..charts.recording import Recording, chart_by_reason, record
-from ..charts.streaming import received_recording, received_run, stream_run
+from ..charts.streaming import packed_run, received_recording, received_run, stream_run
 from ..run import Run, build
 from ..scenario.checks.notes import pairing_note
 from ..scenario.checks.size_rules import expected_asks
 from ..scenario.checks.validation import to_data
 from ..scenario.model.scenario import Scenario
-from ..worker import Task, Tasks
+from ..worker import Function, Host, OnTheSpot, Task, Tasks, Work, WorkerStopped
 
-__all__ = ["LongRun", "RecentRuns", "RecordedRun", "Recording", "Run", "Task", "Tasks", "pairing_note"]
+__all__ = [
+    "Host",
+    "LongRun",
+    "RecentRuns",
+    "RecordedRun",
+    "Recording",
+    "Run",
+    "Task",
+    "Tasks",
+    "WorkerStopped",
+    "pairing_note",
+]
 
 _QUICK_ASKS = 5_000
 _QUICK_SECONDS = 2.0
 _MOST_RUNS_KEPT = 8
 
 
-class QuickRun:
+class QuickRun(OnTheSpot):
     """Visitors who have equal scenarios share one, so a class that opens a preset costs a single run."""
 
     is_finished = True
 
     def __init__(self, run: Run) -> None:
-        self.run, self.scenario, self.stop_notice = run, run.scenario, run.stop_notice
+        super().__init__(run)
+        self.run, self.scenario, self.end, self.stop_notice = run, run.scenario, run.end, run.stop_notice
         self.chart_by_reason = cache(partial(chart_by_reason, run))
 
     @cached_property
@@ -42,13 +54,22 @@ class QuickRun:
 
 
 class LongRun:
+    """It stays in the worker that made it, and is asked there."""
+
     def __init__(self, scenario: Scenario, tasks: Tasks, task_name: str) -> None:
         self.scenario, self.data, self._tasks, self._task_name = scenario, to_data(scenario), tasks, task_name
         self.start()
 
     def start(self) -> None:
-        self.task = self._tasks.start(self._task_name, stream_run, self.data)
+        self._tasks.drop(self._task_name)
+        self.task = self._tasks.hold(self._task_name, stream_run, self.data)
         self._results: dict[str, Any] = {"progress": {"time": 0, "share": 0.0}, "idle_faults": []}
+
+    def call(self, function: Function, argument: object = None) -> Any:
+        return self.task.call(function, argument)
+
+    def ask(self, work: Work, argument: object = None) -> Task:
+        return self.task.ask(work, argument)
 
     def _latest(self, name: str) -> Any:
         """Each result replaces the earlier one of its name, which frees that one's memory."""
@@ -69,6 +90,10 @@ class LongRun:
         return progress["time"], progress["share"]
 
     @property
+    def end(self) -> int:
+        return self.progress[0]
+
+    @property
     def recording(self) -> Recording | None:
         recording: Recording | None = self._latest("recording")
         return recording
@@ -84,7 +109,7 @@ class LongRun:
     @cached_property
     def run(self) -> Run:
         """Only once it is finished. Playing does not need it, so it stays packed until something does."""
-        return received_run(self._latest("run"))
+        return received_run(self.call(packed_run))
 
 
 RecordedRun = QuickRun | LongRun
@@ -110,11 +135,13 @@ class RecentRuns:
     def _keep(self, latest: RecordedRun) -> RecordedRun:
         """Long runs are large, so an earlier one stays only if it is finished and this one is quick."""
         others = [each for each in self._runs if each is not latest]
-        for each in others[:]:
-            if isinstance(each, LongRun) and (isinstance(latest, LongRun) or not each.is_finished):
+        staying = (
+            each for each in others if isinstance(each, QuickRun) or (isinstance(latest, QuickRun) and each.is_finished)
+        )
+        self._runs = [latest, *staying][:_MOST_RUNS_KEPT]
+        for each in others:
+            if isinstance(each, LongRun) and each not in self._runs:
                 each.task.cancel()
-                others.remove(each)
-        self._runs = [latest, *others][:_MOST_RUNS_KEPT]
         return latest
 
 

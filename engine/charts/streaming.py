@@ -1,15 +1,15 @@
-"""A long run as the dashboard's background task: its progress, its charts so far, and at last the run itself."""
+"""A long run as a background task: its progress, its charts so far, and at last the run, which its worker holds."""
 
 import base64
 import pickle
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping
 from time import monotonic
 from typing import Any
 
 from ..analysis.idle_faults import idle_faults
 from ..notation.durations import ticks
-from ..run import Run, build, simulate
+from ..run import Run, build
 from ..scenario.checks.size_rules import expected_asks
 from ..scenario.checks.validation import from_data
 from ..simulation.events import AskEnded, AskPlaced
@@ -22,7 +22,7 @@ _GROWTH_BETWEEN_CHARTS = 3
 _NEARLY_DONE = 0.6
 
 
-def stream_run(data: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+def stream_run(data: Mapping[str, Any]) -> Generator[dict[str, Any], None, Run]:
     scenario = from_data(data)
     simulation, asks = build(scenario), expected_asks(scenario)
     steps = counted = charted = 0
@@ -41,7 +41,11 @@ def stream_run(data: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
     yield {"progress": {"time": run.end, "share": 1.0}}
     yield {"recording": _as_text(record(run).packed), "stop_notice": run.stop_notice}
     yield {"idle_faults": [note.message for note in idle_faults(run)]}
-    yield {"run": _as_text(zlib.compress(pickle.dumps(run), 1))}
+    return run
+
+
+def packed_run(run: Run, _: None) -> str:
+    return _as_text(zlib.compress(pickle.dumps(run), 1))
 
 
 def _as_text(content: bytes) -> str:
@@ -58,5 +62,5 @@ def received_run(packed: str) -> Run:
     return run
 
 
-def stream_chart_by_reason(order: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
-    yield chart_by_reason(simulate(from_data(order["scenario"])), order["cluster"])
+def stream_chart_by_reason(run: Run, cluster: str) -> Iterator[dict[str, Any]]:
+    yield chart_by_reason(run, cluster)

@@ -21,4 +21,3 @@ def test_a_long_run_tells_its_progress_and_charts_so_far_and_ends_as_a_quick_one
     assert 0 < so_far[0]["end"] < so_far[-1]["end"] <= whole.end
     assert "the run is not over" in so_far[0]["closing"]
     assert last == record(whole)
-    assert streaming.received_run(told[-1]["run"]).events == whole.events
