@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from functools import reduce
 from itertools import takewhile
 from operator import getitem
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from ..notation.durations import TICKS_PER_SECOND, format_clock
 from ..notation.errors import Location, refuse
@@ -15,7 +15,7 @@ from ..run import Run
 from ..scenario.checks.validation import from_data, to_data
 from ..scenario.model.actions import Action, Cancel, Resize, Resume, SetQueue, Suspend, controllers_for
 from ..scenario.model.child_clusters import SECTION
-from ..scenario.model.children import child_with_job, child_with_pods
+from ..scenario.model.children import child_with_job, child_with_pods, children_of
 from ..scenario.model.pods import CONTROLLER_SETTINGS
 from ..scenario.model.queues import Queue, effective_limit
 from ..scenario.model.scenario import Scenario, gang_of
@@ -31,18 +31,27 @@ _NOT_COPIED = {
 """A copy is an application of its own, of plain new pods with their own requests."""
 
 
-def act(run: Run, playhead: int, section: Literal["jobs", "actions"], entry: Mapping[str, object]) -> Scenario:
+class RunEnd(NamedTuple):
+    """All that acting needs to know of a run."""
+
+    scenario: Scenario
+    end: int
+    stopped_early: bool
+
+
+def act(run: Run | RunEnd, playhead: int, section: Literal["jobs", "actions"], entry: Mapping[str, object]) -> Scenario:
     """The scenario with a job or an action added one tick after the playhead. Raises `ScenarioError`.
 
     It goes into the child cluster that its key `cluster` names, or whose job it names.
     At the very end of a run that has a duration, the duration grows, to leave time for the effect.
     """
     if run.stopped_early and playhead >= run.end:
-        raise refuse("", f"The run reached its event limit at {format_clock(run.duration)}. Act before then.")
+        end = format_clock(run.end / TICKS_PER_SECOND)
+        raise refuse("", f"The run reached its event limit at {end}. Act before then.")
     data = to_data(run.scenario)
     entry = dict(entry)
     cluster = str(entry.pop("cluster", ""))
-    child = run.children[cluster].child if cluster else child_with_job(run.scenario, str(entry.get("job")))
+    child = children_of(run.scenario)[cluster] if cluster else child_with_job(run.scenario, str(entry.get("job")))
     holder = data[SECTION][child.index] if child else data
     holder[section] = [*holder.get(section, []), {**entry, "at": (playhead + 1) / TICKS_PER_SECOND}]
     if (duration := extended_duration(run, playhead)) is not None:
@@ -50,11 +59,12 @@ def act(run: Run, playhead: int, section: Literal["jobs", "actions"], entry: Map
     return from_data(data)
 
 
-def extended_duration(run: Run, playhead: int) -> float | None:
+def extended_duration(run: Run | RunEnd, playhead: int) -> float | None:
     """The duration that acting at the playhead needs: a quarter more, in whole minutes. None if it can stay."""
     if run.scenario.duration is None or playhead < run.end:
         return None
-    return run.duration + 60 * max(math.ceil(run.duration * _EXTENSION / 60), 1)
+    seconds = run.end / TICKS_PER_SECOND
+    return seconds + 60 * max(math.ceil(seconds * _EXTENSION / 60), 1)
 
 
 def job_to_copy(scenario: Scenario, queue: str) -> Job | None:
@@ -116,10 +126,10 @@ def changed_settings(queue: Queue, values: Mapping[Location, object]) -> dict[st
     return changes
 
 
-def jobs_to_cancel(run: Run, playhead: int) -> dict[str, str]:
+def jobs_to_cancel(run: Run, playhead: int, snapshot: Mapping[str, Any] | None = None) -> dict[str, str]:
     """Those that have work running, pending or to come, each with its state in words. The busy ones come first."""
     seconds = playhead / TICKS_PER_SECOND
-    figures = run.snapshot(seconds)["jobs"]
+    figures = (snapshot or run.snapshot(seconds))["jobs"]
     scenarios = [each.scenario for each in (*run.children.values(), run)]
     actions = (action for scenario in scenarios for action in scenario.actions)
     cancelled = {action.job for action in actions if isinstance(action, Cancel) and action.at <= seconds}

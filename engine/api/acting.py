@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ..analysis.acting import (
+    RunEnd,
     act,
     changed_limits,
     changed_settings,
@@ -25,7 +26,7 @@ from ..run import Run
 from ..scenario.forms.kubernetes_tables import rules_in_words
 from ..scenario.forms.system_part import Changeable, queue_forms
 from ..scenario.model.actions import ACTIONS, controllers_for
-from ..scenario.model.children import child_with_job, child_with_pods
+from ..scenario.model.children import child_with_job, child_with_pods, children_of
 from ..scenario.model.pods import DEFAULT_NAMESPACE, RULE_LISTS
 from ..scenario.model.pool_machines import PODS
 from ..scenario.model.queues import DEFAULT_QUEUE, ROOT, Queue
@@ -35,6 +36,7 @@ from ..scenario.model.workload import Job
 __all__ = [
     "Changeable",
     "Job",
+    "Moment",
     "NewJob",
     "act",
     "changeable",
@@ -42,17 +44,12 @@ __all__ = [
     "changed_settings",
     "child_with_job",
     "child_with_pods",
+    "children_of",
     "extended_duration",
     "job_to_copy",
-    "jobs_to_cancel",
-    "nodes_up",
-    "pool_sizes",
+    "moment_of",
     "possible_faults",
-    "queues_with_limits",
-    "ray_nodes_up",
-    "sizes_at",
     "some_job_can",
-    "suspended_at",
 ]
 
 _FAULTS = {
@@ -119,21 +116,52 @@ def some_job_can(scenario: Scenario, verb: str) -> bool:
     return scenario.has(Feature.PODS) and (has_controller or bool(scenario.ray_clusters))
 
 
-def pool_sizes(run: Run, playhead: int) -> dict[str, int]:
+@dataclass(frozen=True)
+class Moment:
+    """What there is to act on at the playhead."""
+
+    run: RunEnd
+    time: int
+    jobs_to_cancel: dict[str, str]
+    job_sizes: dict[str, int]
+    suspended: dict[str, bool]
+    pool_sizes: dict[str, int]
     """Each pool's nodes that are booting or ready, without those that are draining."""
-    pools = run.snapshot(playhead / TICKS_PER_SECOND)["pools"]
-    return {name: now["ready"] + now["booting"] - now["draining"] for name, now in pools.items()}
+    nodes: list[str]
+    ray_nodes: dict[str, dict[str, str]]
+    changed_queues: dict[str, Queue]
+    """Those to which actions have given other limits by then."""
+    cluster_in_focus: str
+
+    @property
+    def scenario(self) -> Scenario:
+        return self.run.scenario
+
+    def queues_with_limits(self) -> dict[str, Queue] | None:
+        """The queues that can have limits. None if the scheduler has no queue limits."""
+        if not self.scenario.has(Feature.QUEUE_TREE):
+            return None
+        queues = self.scenario.queue_tree() | self.changed_queues
+        if not self.scenario.has(Feature.ADMISSION):
+            return {path: queue for path, queue in queues.items() if path != ROOT}
+        forms, leaves = queue_forms(self.scenario), set(self.scenario.leaf_queues())
+        return {path: queue for path, queue in queues.items() if forms.changeable(queue, is_leaf=path in leaves)}
 
 
-def queues_with_limits(run: Run, playhead: int) -> dict[str, Queue] | None:
-    """The queues that can have limits. None if the scheduler has no queue limits."""
-    if not run.scenario.has(Feature.QUEUE_TREE):
-        return None
-    queues = queues_at(run, playhead)
-    if not run.scenario.has(Feature.ADMISSION):
-        return {path: queue for path, queue in queues.items() if path != ROOT}
-    forms, leaves = queue_forms(run.scenario), set(run.scenario.leaf_queues())
-    return {path: queue for path, queue in queues.items() if forms.changeable(queue, is_leaf=path in leaves)}
+def moment_of(run: Run, time: int, cluster_in_focus: str = "") -> Moment:
+    snapshot, stated = run.snapshot(time / TICKS_PER_SECOND), run.scenario.queue_tree()
+    return Moment(
+        run=RunEnd(run.scenario, run.end, run.stopped_early),
+        time=time,
+        jobs_to_cancel=jobs_to_cancel(run, time, snapshot),
+        job_sizes=sizes_at(run, time),
+        suspended=suspended_at(run, time),
+        pool_sizes={name: now["ready"] + now["booting"] - now["draining"] for name, now in snapshot["pools"].items()},
+        nodes=nodes_up(run, time),
+        ray_nodes=ray_nodes_up(run, time),
+        changed_queues={path: queue for path, queue in queues_at(run, time).items() if queue != stated[path]},
+        cluster_in_focus=cluster_in_focus,
+    )
 
 
 def changeable(scenario: Scenario, queue: Queue) -> list[Changeable]:

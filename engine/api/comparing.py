@@ -16,6 +16,7 @@ __all__ = [
     "RUNS",
     "Pin",
     "link_data",
+    "on_one_workload",
     "other_queue_systems",
     "pins_data",
     "position_among",

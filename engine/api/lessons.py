@@ -1,7 +1,9 @@
 """Loading lessons, and judging a student's work on them."""
 
-from collections.abc import Callable
+from base64 import b64decode, b64encode
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import groupby
 
 from ..lessons.exercises import Exercise
@@ -15,14 +17,16 @@ from ..lessons.files import (
     shipped_text,
     unpack_lesson,
 )
+from ..lessons.goals import judge
 from ..lessons.lesson import Lesson
 from ..lessons.progress import Progress, is_finished, score
 from ..lessons.scenes import explanation_at, up_to
-from ..lessons.stops import Change, Prediction, Scene, Stop
+from ..lessons.stops import Change, Goal, Prediction, Scene, Stop, Why
 from ..notation.errors import BrokenRules, ScenarioError
 from ..run import Run
 from ..scenario.model.children import child_with_job
 from ..scenario.model.scenario import Scenario
+from ..worker import Task, Tasks
 
 __all__ = [
     "BrokenRules",
@@ -33,14 +37,16 @@ __all__ = [
     "Progress",
     "Scene",
     "Stop",
+    "UploadedLesson",
     "dump_lesson",
     "explain_scene",
     "for_link",
     "is_finished",
-    "judge_last_picks",
+    "is_priced",
+    "judge",
+    "last_picks",
     "lesson_data",
     "load_shipped",
-    "parse_lesson",
     "score",
     "shipped_lessons",
     "shipped_text",
@@ -54,14 +60,12 @@ def shipped_lessons() -> dict[str, Lesson]:
     return {name: load_shipped(name) for name in shipped_names()}
 
 
-def explain_scene(run: Run, scene: Scene) -> list[tuple[str, list[str]]]:
+def explain_scene(run: Run, why: Why, seconds: float) -> list[tuple[str, list[str]]]:
     """Scalescope's own answers at a stop, as headings with their sentences."""
-    if (why := scene.why) is None:
-        return []
     is_group = why.pool not in [pool.name for pool in run.scenario.pools]
     pool, nodes = ("Worker group", "workers") if is_group else ("Pool", "nodes")
     subject = f"Job {why.job}" if why.job else f"Queue {why.queue}" if why.queue else f"{pool} {why.pool}"
-    explanation = explanation_at(run, why, scene.at)
+    explanation = explanation_at(run, why, seconds)
     groups = groupby(explanation.answers, lambda answer: answer.title)
     explained = [(f"{subject}: {title}", [each.text for each in answers]) for title, answers in groups]
     if explained and explanation.chain and not why.pool and why.question in (None, "no_node"):
@@ -71,15 +75,38 @@ def explain_scene(run: Run, scene: Scene) -> list[tuple[str, list[str]]]:
     return explained or [("", [f"{subject} has no {lacking}."])]
 
 
-def judge_last_picks(lesson: Lesson, work: Progress, run_of: Callable[[Scenario, int], Run]) -> None:
+def is_priced(run: Run) -> bool:
+    return bool(run.snapshot()["cost"])
+
+
+def last_picks(lesson: Lesson, work: Progress) -> Iterator[tuple[int, Scenario, tuple[Goal, ...]]]:
     """A student who picks values and goes on at once has left the stop before its run was judged.
 
-    `run_of` is given a scenario and the index of its stop.
+    For each exercise that is still open: the index of its stop, the scenario with the picks, and its goals.
     """
     for index, picks in work.picks.items():
         stop = lesson.stops[index]
         if stop.change and index not in work.solved | work.given_up:
             with suppress(BrokenRules, ScenarioError):  # The stop itself says what is wrong.
-                exercise = Exercise(stop.change, lesson.scenario_of(stop.variant))
-                if all(goal.met for goal in exercise.judge(run_of(exercise.scenario(picks), index))):
-                    work.note_solved(index)
+                yield index, Exercise(stop.change, lesson.scenario_of(stop.variant)).scenario(picks), stop.change.goals
+
+
+@dataclass(frozen=True)
+class UploadedLesson:
+    """A teacher's file. It is read at once, but its exercises are run by a worker, since they may be long."""
+
+    lesson: Lesson
+    check: Task | None
+    """It fails with the problems of the exercises."""
+
+    @classmethod
+    def read(cls, content: bytes, tasks: Tasks) -> "UploadedLesson":
+        """Raises `ScenarioError`."""
+        lesson = parse_lesson(content, runs_exercises=False)
+        has_exercises = any(stop.change for stop in lesson.stops)
+        return cls(lesson, tasks.start("lesson", _check, b64encode(content).decode()) if has_exercises else None)
+
+
+def _check(content: str) -> Iterable[None]:
+    parse_lesson(b64decode(content))
+    return ()

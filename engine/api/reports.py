@@ -1,16 +1,12 @@
-"""The tables, charts and downloads of a comparison or a sweep. They need libraries that only the Compare page loads."""
+"""A sweep's tables, charts and downloads, and how any table is drawn. Only the Compare page loads their libraries."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
 from ..analysis.backtested import backtest_sentence
-from ..analysis.comparing import Comparison, Entry, Result, on_one_workload
-from ..analysis.comparing.links import Pin
-from ..analysis.comparing.split_tables import cost_table, jobs_with_waits, shares_table, wait_table
-from ..analysis.comparing.tables import Table, figure_tables, findings_table, settings_table
 from ..analysis.csv_text import csv_file
 from ..analysis.sweeps import exports, tables
 from ..analysis.sweeps.notes import result_notes
@@ -20,86 +16,29 @@ from ..analysis.sweeps.results import Combination, SweepResults
 from ..analysis.sweeps.results_file import dump_results
 from ..analysis.sweeps.targets import COST, WORST_QUEUE, figures_in
 from ..analysis.sweeps.typical_run import TypicalRun
-from ..analysis.timelines import Timelines
-from ..charts.chart import unit_of
-from ..charts.comparison import Picked, compared_cost_bars, compared_wait_bars, shared_lines, shared_timelines
-from ..charts.queues import flavors_to_pick
-from ..charts.report import TABLE_STYLES, part, report_of
+from ..charts.report import TABLE_STYLES, part
 from ..charts.report.sweeps import sweep_report_html
 from ..charts.sweeps import sweep_charts
-from ..run import Run
 from ..scenario.editing.paths import set_flags
 from ..scenario.model.figures import Figure
 from ..scenario.model.queues import ROOT
-from ..scenario.model.scenario import Scenario
 
 __all__ = [
     "TABLE_STYLES",
-    "Comparison",
-    "ComparisonView",
-    "Entry",
     "Figure",
     "RecommendationText",
     "SweepView",
-    "Table",
     "TypicalRun",
     "backtest_sentence",
-    "compared_cost_bars",
-    "compared_wait_bars",
-    "cost_table",
-    "csv_file",
-    "figure_tables",
     "figures_of",
-    "findings_table",
-    "jobs_with_waits",
     "part",
     "recommendation_of",
     "set_flags",
-    "settings_table",
-    "shares_table",
     "sweep_downloads",
     "wait_choices",
-    "wait_table",
 ]
 
 _MOST_ROWS = 300
-
-
-class ComparisonView:
-    """Runs side by side. It keeps what it has measured of each, so a change to one run leaves the others alone."""
-
-    def __init__(self) -> None:
-        self._results: dict[Result, Timelines] = {}
-        self._timelines: list[Timelines] = []
-
-    def measure(self, pins: Sequence[Pin], run_of: Callable[[Scenario], Run]) -> list[Result]:
-        """`run_of` may raise while a run is unfinished. The runs that were measured before that are kept."""
-        scenarios = on_one_workload([pin.scenario for pin in pins])
-        self._results = {each: held for each, held in self._results.items() if each.scenario in scenarios}
-        for scenario in scenarios:
-            if all(each.scenario != scenario for each in self._results):
-                run = run_of(scenario)
-                self._results[Result.of(run)] = Timelines(run)
-        return [next(each for each in self._results if each.scenario == scenario) for scenario in scenarios]
-
-    def compare(self, pins: Sequence[Pin], results: list[Result]) -> None:
-        self._timelines = [self._results[each] for each in results]
-        self.comparison = Comparison(results, [pin.name for pin in pins], [pin.scenario.seed for pin in pins])
-
-    def resources(self) -> dict[str, str]:
-        """Their titles, the main one first."""
-        names = sorted(self.comparison.resources, key=lambda name: name != self.comparison.main_resource())
-        return {name: unit_of(name).title for name in names or ["cpu"]}
-
-    def flavors(self, resource: str) -> list[str]:
-        return list(dict.fromkeys(name for each in self._timelines for name in flavors_to_pick(each, resource)))
-
-    def chart(self, resource: str, queue: str | None, flavor: str | None = None) -> dict[str, Any]:
-        picked = Picked(resource, queue, flavor, self.comparison.has_layers)
-        return shared_timelines(self.comparison, picked, [shared_lines(each, picked) for each in self._timelines])
-
-    def report(self) -> str:
-        return report_of(self.comparison, [each.run for each in self._timelines])
 
 
 def recommendation_of(results: SweepResults) -> tuple[str, RecommendationText] | None:

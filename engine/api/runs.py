@@ -1,14 +1,16 @@
 """Running a scenario for the player. A quick run is made on the spot, and a long one by a worker process."""
 
+from collections.abc import Collection
 from functools import cache, cached_property, partial
+from itertools import count
 from threading import Lock
 from time import thread_time
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
 from ..analysis.idle_faults import idle_faults
 from ..charts.recording import Recording, chart_by_reason, record
-from ..charts.streaming import packed_run, received_recording, received_run, stream_run
+from ..charts.streaming import received_recording, stream_run
 from ..run import Run, build
 from ..scenario.checks.notes import pairing_note
 from ..scenario.checks.size_rules import expected_asks
@@ -22,7 +24,6 @@ __all__ = [
     "RecentRuns",
     "RecordedRun",
     "Recording",
-    "Run",
     "Task",
     "Tasks",
     "WorkerStopped",
@@ -30,8 +31,10 @@ __all__ = [
 ]
 
 _QUICK_ASKS = 5_000
-_QUICK_SECONDS = 2.0
-_MOST_RUNS_KEPT = 8
+_QUICK_JOBS = 1_000
+_QUICK_SECONDS = 1.0
+"""Of processor time. Meanwhile other visitors are served at half the speed."""
+_MOST_RUNS_KEPT = 12
 
 
 class QuickRun(OnTheSpot):
@@ -106,55 +109,88 @@ class LongRun:
     def idle_faults(self) -> list[str]:
         return list(self._latest("idle_faults"))
 
-    @cached_property
-    def run(self) -> Run:
-        """Only once it is finished. Playing does not need it, so it stays packed until something does."""
-        return received_run(self.call(packed_run))
-
 
 RecordedRun = QuickRun | LongRun
 
-_shared = WeakValueDictionary[str, QuickRun]()
-_one_at_a_time = Lock()
+
+class _Trial:
+    """Tries a scenario in the server, once for all the visitors who have it. Only they wait for the outcome."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self._scenario, self._lock, self._is_tried = scenario, Lock(), False
+        self._outcome: QuickRun | None = None
+
+    def quick_run(self) -> QuickRun | None:
+        with self._lock:
+            if not self._is_tried:
+                self._outcome, self._is_tried = _within_the_time(self._scenario), True
+            return self._outcome
+
+
+_trials = WeakValueDictionary[str, _Trial]()
+_finding_a_trial = Lock()
+
+
+def _trial_of(scenario: Scenario) -> _Trial | None:
+    """None for a scenario that is plainly long."""
+    if len(scenario.jobs) > _QUICK_JOBS or expected_asks(scenario) > _QUICK_ASKS:
+        return None
+    key = scenario.model_dump_json()
+    with _finding_a_trial:
+        return _trials.setdefault(key, _Trial(scenario))
+
+
+def _within_the_time(scenario: Scenario) -> QuickRun | None:
+    deadline = thread_time() + _QUICK_SECONDS
+
+    def check_the_time(_: object = None) -> None:
+        if thread_time() > deadline:
+            raise TimeoutError
+
+    simulation = build(scenario)
+    simulation.root.log.observe(check_the_time)  # One step can be long, when thousands of pods arrive together.
+    try:
+        while simulation.step():
+            check_the_time()
+    except TimeoutError:
+        return None
+    return QuickRun(Run(simulation))
+
+
+class _Recent(NamedTuple):
+    run: RecordedRun
+    task_name: str
+    trial: _Trial | None
+    """Held so that other visitors find it."""
 
 
 class RecentRuns:
-    """One visitor's latest runs, of which at most one is long."""
+    """One visitor's latest runs. Each long one takes a worker and much memory, so few of those stay."""
 
-    def __init__(self, tasks: Tasks, task_name: str) -> None:
-        self._tasks, self._task_name = tasks, task_name
-        self._runs: list[RecordedRun] = []
+    def __init__(self, tasks: Tasks) -> None:
+        self._tasks, self._numbers = tasks, count()
+        self._runs: list[_Recent] = []
 
-    def find(self, scenario: Scenario) -> RecordedRun | None:
-        found = next((each for each in self._runs if each.scenario == scenario), None)
-        return found and self._keep(found)
+    def find(self, scenario: Scenario, keep: Collection[Scenario] = ()) -> RecordedRun | None:
+        """`keep` are the scenarios whose runs are wanted beside this one."""
+        found = next((each for each in self._runs if each.run.scenario == scenario), None)
+        return found and self._put_first(found, keep)
 
-    def start(self, scenario: Scenario) -> RecordedRun:
-        return self._keep(_quick_run(scenario) or LongRun(scenario, self._tasks, self._task_name))
+    def start(self, scenario: Scenario, keep: Collection[Scenario] = ()) -> RecordedRun:
+        trial, name = _trial_of(scenario), f"run {next(self._numbers)}"
+        run = (trial and trial.quick_run()) or LongRun(scenario, self._tasks, name)
+        return self._put_first(_Recent(run, name, trial), keep)
 
-    def _keep(self, latest: RecordedRun) -> RecordedRun:
-        """Long runs are large, so an earlier one stays only if it is finished and this one is quick."""
-        others = [each for each in self._runs if each is not latest]
-        staying = (
-            each for each in others if isinstance(each, QuickRun) or (isinstance(latest, QuickRun) and each.is_finished)
-        )
-        self._runs = [latest, *staying][:_MOST_RUNS_KEPT]
-        for each in others:
-            if isinstance(each, LongRun) and each not in self._runs:
-                each.task.cancel()
-        return latest
-
-
-def _quick_run(scenario: Scenario) -> QuickRun | None:
-    if expected_asks(scenario) > _QUICK_ASKS:
-        return None
-    key = scenario.model_dump_json()
-    with _one_at_a_time:
-        if known := _shared.get(key):
-            return known
-        simulation, deadline = build(scenario), thread_time() + _QUICK_SECONDS
-        while simulation.step():
-            if thread_time() > deadline:
-                return None
-        made = _shared[key] = QuickRun(Run(simulation))
-        return made
+    def _put_first(self, latest: _Recent, keep: Collection[Scenario]) -> RecordedRun:
+        """Of the long runs that are not wanted, the last one stays if it is finished and this one is quick."""
+        staying, has_room = [latest], isinstance(latest.run, QuickRun)
+        for each in (each for each in self._runs if each is not latest):
+            if each.run.scenario in keep or (isinstance(each.run, QuickRun) and len(staying) < _MOST_RUNS_KEPT):
+                staying.append(each)
+            elif isinstance(each.run, LongRun) and each.run.is_finished and has_room:
+                staying.append(each)
+                has_room = False
+            else:
+                self._tasks.drop(each.task_name)
+        self._runs = staying
+        return latest.run

@@ -1,8 +1,6 @@
 """A long run as a background task: its progress, its charts so far, and at last the run, which its worker holds."""
 
 import base64
-import pickle
-import zlib
 from collections.abc import Generator, Iterator, Mapping
 from time import monotonic
 from typing import Any
@@ -44,22 +42,12 @@ def stream_run(data: Mapping[str, Any]) -> Generator[dict[str, Any], None, Run]:
     return run
 
 
-def packed_run(run: Run, _: None) -> str:
-    return _as_text(zlib.compress(pickle.dumps(run), 1))
-
-
 def _as_text(content: bytes) -> str:
     return base64.b64encode(content).decode()
 
 
 def received_recording(packed: str) -> Recording:
     return Recording.of(base64.b64decode(packed))
-
-
-def received_run(packed: str) -> Run:
-    """Only for what `stream_run` wrote, in a worker that this server started: unpickling runs code."""
-    run: Run = pickle.loads(zlib.decompress(base64.b64decode(packed)))
-    return run
 
 
 def stream_chart_by_reason(run: Run, cluster: str) -> Iterator[dict[str, Any]]:

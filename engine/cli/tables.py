@@ -138,7 +138,7 @@ def _summary(summary: dict[str, Any], measured: Measurements) -> Table:
     spelt = {name: FIGURES[name].spell(summary[name]) for name in ("cost", "idle_cost", "utilisation")}
     waits = [f"{name} {format_clock(summary[f'wait_{name}'])}" for name in ("mean", "p95", "max")]
     table.add_row("Cost", f"{spelt['cost']}, of which {spelt['idle_cost']} idle; utilisation {spelt['utilisation']}")
-    splits = Splits(run) if len(run.events) <= _MOST_EVENTS_TO_SPLIT else None
+    splits = Splits.of(run) if len(run.events) <= _MOST_EVENTS_TO_SPLIT else None
     if splits and splits.cost.total:
         table.add_row(
             "  its parts", _parts({COST_WORDS[part][0]: each for part, each in splits.cost.parts.items()}, "cost")

@@ -1,12 +1,12 @@
-"""An exercise applies the student's settings to a stop's scenario, and checks the run against the goals."""
+"""An exercise applies the student's settings to a stop's scenario, whose run is then checked against the goals."""
 
 from collections.abc import Iterator, Sequence
 
-from ..notation.errors import BrokenRules, LocatedProblem, ScenarioError, refuse, within
-from ..run import Run, simulate
+from ..notation.errors import BrokenRules, LocatedProblem, ScenarioError, within
+from ..run import simulate
 from ..scenario.editing.paths import with_settings
 from ..scenario.model.scenario import Scenario
-from .goals import GoalCheck, GoalResult
+from .goals import judge
 from .lesson import Lesson
 from .stops import Change, Control
 
@@ -29,13 +29,6 @@ class Exercise:
         picked = zip(self.change.controls, picks, self.start, strict=True)
         changed = [control.settings(pick) for control, pick, own in picked if pick != own]
         return with_settings(self._scenario, {path: value for each in changed for path, value in each.items()})
-
-    def judge(self, run: Run) -> list[GoalResult]:
-        """Raises `ScenarioError` if the student's settings took away what a goal reads."""
-        try:
-            return [GoalCheck(goal, run.scenario).read(run) for goal in self.change.goals]
-        except BrokenRules as error:
-            raise refuse("", f"A goal cannot be checked with these settings. {error}") from None
 
     def _own_value(self, number: int, control: Control) -> str:
         where = ("controls", number, "values")
@@ -64,8 +57,9 @@ def exercise_problems(lesson: Lesson) -> Iterator[LocatedProblem]:
 
 
 def _solution_problems(exercise: Exercise) -> Iterator[LocatedProblem]:
-    if all(result.met for result in exercise.judge(simulate(exercise.scenario(exercise.start)))):
+    goals = exercise.change.goals
+    if all(result.met for result in judge(simulate(exercise.scenario(exercise.start)), goals)):
         yield ("goals",), "The scenario meets every goal before the student changes anything. Make one harder."
-    for number, result in enumerate(exercise.judge(simulate(exercise.scenario(exercise.solution)))):
+    for number, result in enumerate(judge(simulate(exercise.scenario(exercise.solution)), goals)):
         if not result.met:
             yield ("goals", number), f"The solution misses this goal: it gives {result.value}. Change one of them."

@@ -25,14 +25,15 @@ MAX_LESSON_VALUES = 20_000
 _FOLDER = DATA / "lessons"
 
 
-def parse_lesson(text: str | bytes) -> Lesson:
+def parse_lesson(text: str | bytes, *, runs_exercises: bool = True) -> Lesson:
     """Read a teacher's file, and run its exercises to see that they can be solved. Raises `ScenarioError`."""
     if len(text) > MAX_LESSON_BYTES:
         raise refuse("", f"It is larger than {MAX_LESSON_BYTES // 2**20} MiB. Give a lesson a small scenario.")
     data = read_yaml(text)
     try:
         lesson = _from_data(data)
-        problems = [Problem(path_to(where, data), message, where) for where, message in exercise_problems(lesson)]
+        found = exercise_problems(lesson) if runs_exercises else ()
+        problems = [Problem(path_to(where, data), message, where) for where, message in found]
         if not problems:
             return lesson
     except ScenarioError as error:

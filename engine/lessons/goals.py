@@ -2,13 +2,14 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
 from ..analysis.expectations import is_within
 from ..analysis.figures import figures
-from ..notation.errors import BrokenRules, quote, suggest
+from ..notation.errors import BrokenRules, quote, refuse, suggest
 from ..notation.quantities import resource_name
 from ..run import Run
 from ..scenario.model.child_clusters import SECTION
@@ -49,7 +50,7 @@ class GoalCheck:
 
     def read(self, run: Run) -> GoalResult:
         if self._goal.at is None:
-            value = self._figure.of(figures(run))
+            value = self._figure.of(run.kept(figures))
         else:
             taken: Any = run.snapshot(self._goal.at)
             value = reduce(lambda holder, key: holder[key], self._keys, taken)
@@ -62,6 +63,14 @@ class GoalCheck:
             return unset if written is None else self._figure.read(written)
         except ValueError as error:
             raise BrokenRules([((field,), str(error))]) from None
+
+
+def judge(run: Run, goals: Sequence[Goal]) -> list[GoalResult]:
+    """Raises `ScenarioError` if the student's settings took away what a goal reads."""
+    try:
+        return [GoalCheck(goal, run.scenario).read(run) for goal in goals]
+    except BrokenRules as error:
+        raise refuse("", f"A goal cannot be checked with these settings. {error}") from None
 
 
 def _run_figure(path: str, scenario: Scenario) -> Figure:

@@ -1,5 +1,7 @@
 """A visitor's runs, and the progress bar of a long one."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
 from engine.api.notation import format_tick
@@ -7,21 +9,23 @@ from engine.api.runs import LongRun, RecentRuns, RecordedRun, Task
 from engine.api.scenarios import Scenario
 
 from .background import follow_task, session_tasks
+from .compare.pins import pinned_scenarios
 from .memory import tab_cache
 
 
-def run_so_far(scenario: Scenario, slot: str = "run") -> RecordedRun:
-    """Each slot keeps one long run, so a page that needs two at once names a second."""
-    recent: RecentRuns = tab_cache().setdefault(f"runs-{slot}", RecentRuns(session_tasks(), slot))
-    if found := recent.find(scenario):
+def run_so_far(scenario: Scenario, keep: Sequence[Scenario] = ()) -> RecordedRun:
+    """Other long runs end, except the pinned ones and those of `keep`, which a page needs beside this one."""
+    recent: RecentRuns = tab_cache().setdefault("runs", RecentRuns(session_tasks()))
+    keep = [*keep, *pinned_scenarios()]
+    if found := recent.find(scenario, keep):
         return found
     with st.spinner("Simulating"):
-        return recent.start(scenario)
+        return recent.start(scenario, keep)
 
 
-def finished_run(scenario: Scenario, slot: str = "run") -> RecordedRun:
+def finished_run(scenario: Scenario, keep: Sequence[Scenario] = ()) -> RecordedRun:
     """Until a long run is over, the page ends here, with its progress."""
-    latest = run_so_far(scenario, slot)
+    latest = run_so_far(scenario, keep)
     if not latest.is_finished:
         show_progress(latest)
         st.stop()

@@ -5,31 +5,44 @@ from typing import Any
 
 import streamlit as st
 
+from engine.api.questions import Question
 from engine.api.runs import RecordedRun
-from engine.api.splits import Splits, cost_bars, cost_notes, wait_bars, wait_notes
+from engine.api.splits import cost_bars, cost_notes, splits_of, wait_bars, wait_notes
 
-from .memory import tab_cache
+from .background import session_tasks
 from .plots import show_plot
+from .questions import answer_or_progress
 from .text import escape_markdown
 
 NO_WAIT, NO_COST = "Nothing had to wait.", "No node cost anything."
 _MOST_JOBS = 5_000
+_TASK = "splits"
+_AWAITED = "splits-awaited"
+"""The run whose answer the dialog waits for. The page is drawn again when it comes, and has to open the dialog again."""
 
 
 @st.fragment
 def splits_button(recorded: RecordedRun) -> None:
     """Nothing is read from the log until it is pressed."""
     help_text = "See what the waits and the bill are made of."
-    if st.button("Time and money", key="splits", icon=":material/bar_chart:", help=help_text):
-        _show_splits(recorded)
+    is_pressed = st.button("Time and money", key="splits", icon=":material/bar_chart:", help=help_text)
+    if is_pressed or st.session_state.get(_AWAITED) is recorded:
+        st.dialog("Where the time and the money went", width="large", on_dismiss=_give_up)(_show_splits)(recorded)
 
 
-@st.dialog("Where the time and the money went", width="large")
+def _give_up() -> None:
+    if st.session_state.pop(_AWAITED, None):
+        session_tasks().drop(_TASK)
+
+
 def _show_splits(recorded: RecordedRun) -> None:
     if not recorded.is_finished:
         st.caption("This is worked out once the run is finished.")
         return
-    splits = _splits_of(recorded)
+    st.session_state[_AWAITED] = recorded
+    if (splits := answer_or_progress(Question(recorded, splits_of), _TASK, "Reading the run")) is None:
+        return
+    del st.session_state[_AWAITED]
     time, money = st.columns(2, gap="large")
     with time:
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -42,16 +55,6 @@ def _show_splits(recorded: RecordedRun) -> None:
             st.markdown("**Where the money went**")
         show_bars(cost_bars({"All nodes": splits.cost, **splits.shares()}), "cost-bars", NO_COST)
         st.caption(escape_markdown(cost_notes([splits])))
-
-
-def _splits_of(recorded: RecordedRun) -> Splits:
-    known: Splits
-    scenario, known = tab_cache().get("splits", (None, None))
-    if scenario != recorded.scenario:
-        with st.spinner("Reading the run"):
-            known = Splits(recorded.run)
-            tab_cache()["splits"] = recorded.scenario, known
-    return known
 
 
 def pick_job(jobs: Sequence[str], key: str) -> str | None:

@@ -6,6 +6,7 @@ import pytest
 
 from engine.lessons.exercises import Exercise
 from engine.lessons.files import load_shipped, parse_lesson, shipped_names
+from engine.lessons.goals import judge
 from engine.lessons.scenes import explanation_at, up_to
 from engine.notation.durations import ticks
 from engine.notation.errors import ScenarioError
@@ -19,7 +20,7 @@ def exercise_of(lesson):
 
 
 def attempt(exercise, picks):
-    return exercise.judge(simulate(exercise.scenario(picks)))
+    return judge(simulate(exercise.scenario(picks)), exercise.change.goals)
 
 
 def scenes_of(lesson):

@@ -3,6 +3,7 @@ from streamlit.testing.v1 import AppTest
 
 from engine import parse_scenario, simulate
 from engine.analysis.acting import act
+from engine.api.acting import moment_of
 from tests.systems.kuberay.stacks import counts, stack
 
 FIVE_MINUTES = 300_000
@@ -14,8 +15,8 @@ def _form():
     from pages.widgets.simulate.act_fields import Fields
     from pages.widgets.simulate.act_forms import forms_for
 
-    run, title, time = st.session_state["given"]
-    st.session_state["addition"] = forms_for(run.scenario)[title](run, time, Fields("act"))
+    now, title = st.session_state["given"]
+    st.session_state["addition"] = forms_for(now.scenario)[title](now, Fields("act"))
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +26,7 @@ def run():
 
 def after(run, title, choice=None):
     app = AppTest.from_function(_form, default_timeout=60)
-    app.session_state["given"] = run, title, FIVE_MINUTES
+    app.session_state["given"] = moment_of(run, FIVE_MINUTES), title
     app.run()
     if choice:
         app.selectbox[-1].set_value(choice).run()

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 from ...run import Run
 from ...scenario.model.scenario import Scenario
@@ -24,11 +24,11 @@ class Result:
     limitations: Sequence[str]
 
     @classmethod
-    def of(cls, run: Run) -> Self:
+    def of(cls, run: Run) -> "Result":
         measured = Measurements(run)
         return cls.with_figures(run, measured.figures(), findings_in(measured))
 
     @classmethod
-    def with_figures(cls, run: Run, figures: dict[str, Any], findings: list[Finding]) -> Self:
+    def with_figures(cls, run: Run, figures: dict[str, Any], findings: list[Finding]) -> "Result":
         facts = run.stop_notice, run.stopped_early, run.has_layers, run.is_observed, run.limitations
-        return cls(run.scenario, figures, findings, Splits(run), *facts)
+        return cls(run.scenario, figures, findings, run.kept(Splits.of), *facts)

@@ -1,6 +1,7 @@
 """The splits of one run, in seconds and dollars, and what to say beside them."""
 
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ...notation.durations import TICKS_PER_SECOND
@@ -57,26 +58,43 @@ class CostSplit(NamedTuple):
         return {"cost": self.total, "cost_share": self.share_of(whole), "parts": parts}
 
 
+@dataclass(frozen=True)
 class Splits:
     """It keeps totals and no log, so a worker can send it to the dashboard."""
 
-    def __init__(self, run: Run) -> None:
-        self.has_pods, self.has_children = run.scenario.has(Feature.PODS), bool(children_of(run.scenario))
-        self._waits, bill = wait_totals(run), Bill(run)
-        self.wait = WaitSplit.of([job for job in self._waits.values() if job.is_counted])
-        self.cost = CostSplit.of(*bill.clusters.values(), bill.other_work, bill.nobody)
-        self.clusters = {name: CostSplit.of(parts) for name, parts in bill.clusters.items()}
-        self.other_work, self.nobody = CostSplit.of(bill.other_work), CostSplit.of(bill.nobody)
+    job_waits: dict[str, WaitTotals]
+    wait: WaitSplit
+    cost: CostSplit
+    clusters: dict[str, CostSplit]
+    other_work: CostSplit
+    nobody: CostSplit
+    has_pods: bool
+    has_children: bool
+
+    @classmethod
+    def of(cls, run: Run) -> "Splits":
+        waits, bill = wait_totals(run), Bill(run)
+        return cls(
+            job_waits=waits,
+            wait=WaitSplit.of([job for job in waits.values() if job.is_counted]),
+            cost=CostSplit.of(*bill.clusters.values(), bill.other_work, bill.nobody),
+            clusters={name: CostSplit.of(parts) for name, parts in bill.clusters.items()},
+            other_work=CostSplit.of(bill.other_work),
+            nobody=CostSplit.of(bill.nobody),
+            has_pods=run.scenario.has(Feature.PODS),
+            has_children=bool(children_of(run.scenario)),
+        )
 
     def jobs(self) -> list[str]:
         """Those that had an ask, the longest total wait first. Ray's workers and DaemonSets come last."""
-        return sorted(self._waits, key=lambda job: (not self._waits[job].is_counted, -sum(self._waits[job].parts)))
+        waits = self.job_waits
+        return sorted(waits, key=lambda job: (not waits[job].is_counted, -sum(waits[job].parts)))
 
     def wait_of(self, job: str | None) -> WaitSplit | None:
         """For no job, the run's. It is None for a job that had no ask in this run."""
         if job is None:
             return self.wait
-        return WaitSplit.of([self._waits[job]]) if job in self._waits else None
+        return WaitSplit.of([self.job_waits[job]]) if job in self.job_waits else None
 
     def shares(self) -> dict[str, CostSplit]:
         """Who the bill goes to, by title. It is empty if there is no Ray cluster inside Kubernetes."""
@@ -87,7 +105,7 @@ class Splits:
     def to_data(self) -> dict[str, Any]:
         return {
             "wait": self.wait.to_data(),
-            "jobs": {name: WaitSplit.of([job]).to_data() for name, job in self._waits.items()},
+            "jobs": {name: WaitSplit.of([job]).to_data() for name, job in self.job_waits.items()},
             "cost": self.cost.to_data(self.cost),
             SECTION: {name: split.to_data(self.cost) for name, split in self.clusters.items()},
             "other_work": self.other_work.to_data(self.cost),

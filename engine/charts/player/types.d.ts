@@ -21,7 +21,7 @@ export interface Component {
   /** A `Head` as a line of JSON, and then the `Recording` as gzipped JSON. */
   data: Uint8Array<ArrayBuffer>;
   setStateValue(name: "playhead", value: Cue["playhead"] & { cue: string }): void;
-  setTriggerValue(name: "act", value: true): void;
+  setTriggerValue(name: "act", value: { cluster: string }): void;
 }
 
 export interface Head {

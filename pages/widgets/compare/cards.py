@@ -3,7 +3,8 @@
 import streamlit as st
 
 from engine.api.comparing import LONGEST_NAME
-from engine.api.reports import Comparison, Entry, part
+from engine.api.comparisons import Comparison, Entry
+from engine.api.reports import part
 
 from ..callbacks import when_clicked, when_edited
 from ..playhead import go_to_simulate

@@ -4,11 +4,12 @@ from functools import partial
 
 import streamlit as st
 
-from engine.api.comparing import RUNS, link_data
-from engine.api.reports import (
-    TABLE_STYLES,
+from engine.api.comparing import RUNS, link_data, on_one_workload
+from engine.api.comparisons import (
     Comparison,
     ComparisonView,
+    Measured,
+    Picked,
     Table,
     compared_cost_bars,
     compared_wait_bars,
@@ -17,17 +18,22 @@ from engine.api.reports import (
     figure_tables,
     findings_table,
     jobs_with_waits,
-    part,
+    lines_of,
+    measure,
     settings_table,
+    shared_timelines,
     shares_table,
     wait_table,
 )
+from engine.api.questions import Question
+from engine.api.reports import TABLE_STYLES, part
 from engine.api.scenarios import download_stem, dump_scenario
 
 from ..assets import add_styles
 from ..downloads import download_button
 from ..memory import tab_cache
 from ..plots import show_plot
+from ..questions import answer_or_progress, awaited_answer
 from ..refusals import show_refusal
 from ..runs import finished_run
 from ..sharing.link import show_link
@@ -78,13 +84,15 @@ def show_comparison() -> None:
     _findings(runs, comparison)
 
 
-def _view_of(runs: list[pins.ComparedRun]) -> ComparisonView:
-    view: ComparisonView = tab_cache().setdefault("comparison", ComparisonView())
-    if tab_cache().get("compared-runs") != runs:
-        results = view.measure(runs, lambda scenario: finished_run(scenario).run)
-        with st.spinner("Comparing"):
-            view.compare(runs, results)
-            tab_cache()["compared-runs"] = runs
+def _view_of(pinned: list[pins.ComparedRun]) -> ComparisonView:
+    scenarios, runs, measured = on_one_workload([each.scenario for each in pinned]), [], list[Measured]()
+    for number, scenario in enumerate(scenarios):
+        runs.append(finished_run(scenario, keep=scenarios))
+        doing = f"Measuring run {number + 1} of {len(scenarios)}" if scenarios[1:] else "Measuring the run"
+        measured.append(awaited_answer(Question(runs[-1], measure), f"measure-{number}", doing))
+    view: ComparisonView | None = tab_cache().get("comparison")
+    if view is None or (view.pins, view.runs, view.measured) != (pinned, runs, measured):
+        view = tab_cache()["comparison"] = ComparisonView(pinned, runs, measured)
     return view
 
 
@@ -130,8 +138,7 @@ def _results(view: ComparisonView) -> None:
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
                 st.markdown("#### Timelines", width="stretch")
                 resource, queue, flavor = _filters(view)
-            plot = view.chart(resource, queue, flavor)
-            show_plot(plot, "shared-timelines")
+            _timelines(view, Picked(resource, queue, flavor, comparison.has_layers))
         whole_run, *by_queue = figure_tables(comparison, resource)
         with st.container(key=f"whole-run-of-{len(comparison.entries)}", gap="xxsmall"):
             _table(whole_run)
@@ -139,6 +146,15 @@ def _results(view: ComparisonView) -> None:
     for table in (table for table in (shares_table(comparison), *by_queue) if table.rows):
         with st.container(gap="xxsmall"):
             _table(table)
+
+
+def _timelines(view: ComparisonView, picked: Picked) -> None:
+    lines = []
+    for number, run in enumerate(view.runs):
+        if (own := answer_or_progress(Question(run, lines_of, picked), f"lines-{number}", "Drawing the lines")) is None:
+            return
+        lines.append(own)
+    show_plot(shared_timelines(view.comparison, picked, lines), "shared-timelines")
 
 
 def _splits(comparison: Comparison) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from engine.api.comparing import MOST_RUNS, RUNS, Pin, pins_data, position_among, read_pins
+from engine.api.comparing import MOST_RUNS, RUNS, Pin, on_one_workload, pins_data, position_among, read_pins
 from engine.api.links import pack, unpack
 from engine.api.notation import Problem, ScenarioError
 from engine.api.scenarios import Scenario
@@ -41,6 +41,11 @@ def _state() -> _Pins:
 def pinned() -> list[ComparedRun]:
     """The baseline first."""
     return list(_state().pins)
+
+
+def pinned_scenarios() -> list[Scenario]:
+    """As they are compared: on the baseline's seed."""
+    return on_one_workload([each.scenario for each in pinned()]) if pinned() else []
 
 
 def pin_of(scenario: Scenario) -> ComparedRun | None:

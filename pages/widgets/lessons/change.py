@@ -3,11 +3,13 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from engine.api.lessons import BrokenRules, Change, Exercise, Stop
+from engine.api.lessons import BrokenRules, Change, Exercise, Stop, judge, up_to
 from engine.api.notation import ScenarioError
+from engine.api.questions import Question
 from engine.api.scenarios import Scenario
 
 from ..callbacks import when_clicked, when_edited
+from ..questions import awaited_answer
 from ..runs import finished_run
 from ..text import escape_markdown, list_problems
 from .prose import prose, show, tag
@@ -35,7 +37,8 @@ def show_change(visit: Visit, stop: Stop, change: Change, scenario: Scenario, ab
     picks = visit.work.picks.get(visit.index, exercise.start)
     try:
         changed = exercise.scenario(picks)
-        outcomes = exercise.judge(finished_run(changed).run)
+        question = Question(finished_run(changed, keep=[up_to(changed, stop.at)]), judge, change.goals)
+        outcomes = awaited_answer(question, "goals", "Checking the goals")
     except ScenarioError as error:
         changed, outcomes = scenario, []
         above_run.error(f"These settings do not go together.\n\n{list_problems(error.problems)}")

@@ -2,12 +2,14 @@
 
 import streamlit as st
 
-from engine.api.lessons import Scene, explain_scene, up_to
+from engine.api.lessons import Scene, explain_scene, is_priced, up_to
 from engine.api.notation import ticks
+from engine.api.questions import Question
 from engine.api.scenarios import Scenario
 
 from ..player import load_plotly, show_player
 from ..playhead import Cue, Playhead, go_to_simulate
+from ..questions import answer_or_progress, awaited_answer
 from ..runs import finished_run
 from ..stand_in_mark import mark_stand_ins
 from ..state import open_scenario
@@ -16,11 +18,12 @@ from .visit import Visit
 
 
 def show_run(visit: Visit, scene: Scene, scenario: Scenario) -> None:
-    lesson, recorded = visit.lesson, finished_run(up_to(scenario, scene.at), slot="scene")
+    lesson, recorded = visit.lesson, finished_run(up_to(scenario, scene.at), keep=[scenario])
     charts = scene.charts or lesson.charts
     with st.container(key="lesson-showing", horizontal=True, vertical_alignment="center", gap="xsmall"):
         label = [tag("p", lesson.variants[scene.variant].label, "variant")] if scene.variant else []
-        marks = ["with-map" if "map" in charts else "", "" if recorded.run.snapshot()["cost"] else "unpriced"]
+        has_cost = awaited_answer(Question(recorded, is_priced), "priced", "Reading the run")
+        marks = ["with-map" if "map" in charts else "", "" if has_cost else "unpriced"]
         show(*label, style=" ".join(marks))  # page.css reads the marks.
         # The simulator shows the whole run, and so the answer.
         offer_simulator(scenario, scene.at, disabled=visit.awaits_guess)
@@ -34,8 +37,11 @@ def show_run(visit: Visit, scene: Scene, scenario: Scenario) -> None:
 
 def show_why(scene: Scene, scenario: Scenario) -> None:
     if scene.why:
+        question = Question(
+            finished_run(scenario, keep=[up_to(scenario, scene.at)]), explain_scene, scene.why, scene.at
+        )
         parts = []
-        for heading, sentences in explain_scene(finished_run(scenario).run, scene):
+        for heading, sentences in answer_or_progress(question, "why", "Finding the answer") or ():
             parts += [tag("p", heading, "kicker") if heading else "", *(tag("p", each) for each in sentences)]
         show(*parts, style="why")
 

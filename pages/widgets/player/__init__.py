@@ -48,8 +48,10 @@ def load_plotly() -> None:
         _plotly(key="plotly", data=_PLOTLY_JS, on_loaded_change=remember)
 
 
-def show_player(recording: Recording, cue: Cue, lesson_charts: list[str] | None = None) -> tuple[Playhead | None, bool]:
-    """Returns where the playhead was last paused since the cue, and whether Act was clicked.
+def show_player(
+    recording: Recording, cue: Cue, lesson_charts: list[str] | None = None
+) -> tuple[Playhead | None, dict[str, Any] | None]:
+    """Returns where the playhead was last paused since the cue, and if Act was clicked, the `cluster` in focus.
 
     For a lesson it is in large type, with only the charts given and a playhead of its own.
     """
@@ -62,7 +64,7 @@ def show_player(recording: Recording, cue: Cue, lesson_charts: list[str] | None 
     playhead = None
     if sent and sent["cue"] == cue.token:
         playhead = Playhead(int(sent["time"]), None if sent["position"] is None else int(sent["position"]))
-    return playhead, bool(result.get("act"))
+    return playhead, result.get("act")
 
 
 def show_live_player(head: dict[str, Any]) -> None:

@@ -1,6 +1,6 @@
 """The Act dialog's forms. Each returns the job or the action that it would add to the scenario."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Literal
 
 import streamlit as st
@@ -8,25 +8,19 @@ import streamlit as st
 from engine.api.acting import (
     Changeable,
     Job,
+    Moment,
     NewJob,
     changeable,
     changed_limits,
     changed_settings,
     child_with_job,
     child_with_pods,
+    children_of,
     job_to_copy,
-    jobs_to_cancel,
-    nodes_up,
-    pool_sizes,
     possible_faults,
-    queues_with_limits,
-    ray_nodes_up,
-    sizes_at,
     some_job_can,
-    suspended_at,
 )
-from engine.api.notation import Problem, ScenarioError, counted
-from engine.api.runs import Run
+from engine.api.notation import Problem, ScenarioError, counted, ticks
 from engine.api.scenarios import Scenario
 
 from ..text import escape_markdown
@@ -34,12 +28,12 @@ from .act_fields import Fields
 
 Addition = tuple[Literal["jobs", "actions"], dict[str, object]]
 _NO_RAY_CLUSTER = "No Ray cluster is up at this moment."
-Form = Callable[[Run, int, Fields], Addition | str]
+Form = Callable[[Moment, Fields], Addition | str]
 """It draws its fields, or else returns why the action is not possible."""
 
 
-def _submit_job(run: Run, time: int, fields: Fields) -> Addition:
-    scenario, noun = run.scenario, run.scenario.placement.ask_noun
+def _submit_job(now: Moment, fields: Fields) -> Addition:
+    scenario, noun = now.scenario, now.scenario.placement.ask_noun
     with st.container(horizontal=True):
         name = fields.text("Name", NewJob.free_name(scenario))
         if scenario.goes_by_namespace:
@@ -52,7 +46,7 @@ def _submit_job(run: Run, time: int, fields: Fields) -> Addition:
             f"{noun.capitalize()}s", 10, least=1, help=f"How many identical {noun}s the job has."
         )
         runtime_help = f"How long each {noun} runs: 90s, 1h30m or forever."
-        runtime = fields.runtime("Runtime", _usual_runtime(run), help=runtime_help)
+        runtime = fields.runtime("Runtime", _usual_runtime(now), help=runtime_help)
     job, copied = NewJob.like(scenario, original), original.name if original else ""
     resources = fields.amounts(f"per {noun}", job.resource_names(scenario), job.resources, copied, "none")
     if settings := job.settings_in_words():
@@ -76,27 +70,39 @@ def _pick_job_to_copy(scenario: Scenario, queue: str) -> Job | None:
     return jobs.get(name)
 
 
-def _submit_tasks(run: Run, time: int, fields: Fields) -> Addition | str:
-    if not (clusters := ray_nodes_up(run, time)):
+def _pick_cluster(now: Moment) -> str:
+    names = list(now.ray_nodes)
+    return st.selectbox("Ray cluster", names, names.index(now.cluster_in_focus) if now.cluster_in_focus in names else 0)
+
+
+def _in_focus_first(now: Moment, jobs: Iterable[str]) -> list[str]:
+    """The tasks and pods of the Ray cluster that the player shows come before the other jobs."""
+    child = children_of(now.scenario).get(now.cluster_in_focus)
+    own = {*child.templates, *(job.name for job in child.scenario.jobs)} if child else set()
+    return sorted(jobs, key=lambda name: name not in own)
+
+
+def _submit_tasks(now: Moment, fields: Fields) -> Addition | str:
+    if not now.ray_nodes:
         return _NO_RAY_CLUSTER
     with st.container(horizontal=True):
-        name = fields.text("Name", NewJob.free_name(run.scenario))
-        cluster = st.selectbox("Ray cluster", clusters)
+        name = fields.text("Name", NewJob.free_name(now.scenario))
+        cluster = _pick_cluster(now)
     with st.container(horizontal=True):
         count = fields.whole_number("Tasks", 10, least=1, help="How many identical tasks the job has.")
-        runtime = fields.runtime("Runtime", _usual_runtime(run), help="How long each task runs: 90s, 1h30m or forever.")
-    inside = run.children[cluster].scenario
+        runtime = fields.runtime("Runtime", _usual_runtime(now), help="How long each task runs: 90s, 1h30m or forever.")
+    inside = children_of(now.scenario)[cluster].scenario
     job = NewJob.like(inside, next(iter(inside.jobs), None))
     resources = fields.amounts("per task", job.resource_names(inside), job.resources, cluster, "none")
     return "jobs", {"name": name, "count": count, "runtime": runtime, "resources": resources, "cluster": cluster}
 
 
-def _kill_ray_node(run: Run, time: int, fields: Fields) -> Addition | str:
-    if not (clusters := ray_nodes_up(run, time)):
+def _kill_ray_node(now: Moment, fields: Fields) -> Addition | str:
+    if not now.ray_nodes:
         return _NO_RAY_CLUSTER
     with st.container(horizontal=True):
-        cluster = st.selectbox("Ray cluster", clusters)
-        nodes = clusters[cluster]
+        cluster = _pick_cluster(now)
+        nodes = now.ray_nodes[cluster]
         node = st.selectbox("Worker or head", nodes, format_func=lambda name: f"{name} ({nodes[name]})")
     st.caption(
         "Its pod fails at once. A worker's tasks are retried if they have retries left. With the head, the cluster "
@@ -105,27 +111,27 @@ def _kill_ray_node(run: Run, time: int, fields: Fields) -> Addition | str:
     return "actions", {"do": "fail_node", "node": node, "cluster": cluster}
 
 
-def _cancel_job(run: Run, time: int, fields: Fields) -> Addition | str:
-    noun = run.scenario.placement.ask_noun
-    if not (states := jobs_to_cancel(run, time)):
+def _cancel_job(now: Moment, fields: Fields) -> Addition | str:
+    noun = now.scenario.placement.ask_noun
+    if not (states := now.jobs_to_cancel):
         return f"No job has {noun}s running, pending or still to come at this moment."
-    job = st.selectbox("Job", states, format_func=lambda name: f"{name} ({states[name]})")
-    if child := child_with_pods(run.scenario, job):
+    job = st.selectbox("Job", _in_focus_first(now, states), format_func=lambda name: f"{name} ({states[name]})")
+    if child := child_with_pods(now.scenario, job):
         st.caption(f"Ray cluster {escape_markdown(child.name)} is deleted, with its pods and its tasks.")
         return "actions", {"do": "cancel", "job": job}
-    noun = "task" if child_with_job(run.scenario, job) else noun
-    has_grace = any(each.grace_period for each in run.scenario.jobs if each.name == job)
+    noun = "task" if child_with_job(now.scenario, job) else noun
+    has_grace = any(each.grace_period for each in now.scenario.jobs if each.name == job)
     graceful = has_grace and st.toggle("With grace periods, as kubectl delete does")
     when = "once their grace period is over" if graceful else "at once"
     st.caption(f"Its running and pending {noun}s end {when}, and it is not submitted again.")
     return "actions", {"do": "cancel", "job": job, "graceful": graceful}
 
 
-def _resize_job(run: Run, time: int, fields: Fields) -> Addition | str:
-    sizes = sizes_at(run, time)
+def _resize_job(now: Moment, fields: Fields) -> Addition | str:
+    sizes = now.job_sizes
     with st.container(horizontal=True):
-        job = st.selectbox("Job", sizes, format_func=lambda name: f"{name} (now {sizes[name]:,})")
-        is_group = child_with_pods(run.scenario, job) is not None
+        job = st.selectbox("Job", _in_focus_first(now, sizes), format_func=lambda name: f"{name} (now {sizes[name]:,})")
+        is_group = child_with_pods(now.scenario, job) is not None
         label, noun = ("Replicas", "replica") if is_group else ("Pods", "pod")
         size = fields.whole_number(label, sizes[job], least=0, owner=job)
     if size == sizes[job]:
@@ -137,10 +143,11 @@ def _resize_job(run: Run, time: int, fields: Fields) -> Addition | str:
     return "actions", {"do": "resize", "job": job, "to": size}
 
 
-def _suspend_job(run: Run, time: int, fields: Fields) -> Addition | str:
-    verbs = {name: "resume" if is_suspended else "suspend" for name, is_suspended in suspended_at(run, time).items()}
-    clusters = {view.child.pods.head: f"Ray cluster {name}" for name, view in run.children.items()}
-    job = st.selectbox("Job", verbs, format_func=lambda name: f"{verbs[name].capitalize()} {clusters.get(name, name)}")
+def _suspend_job(now: Moment, fields: Fields) -> Addition | str:
+    verbs = {name: "resume" if is_suspended else "suspend" for name, is_suspended in now.suspended.items()}
+    clusters = {child.pods.head: f"Ray cluster {name}" for name, child in children_of(now.scenario).items()}
+    jobs = _in_focus_first(now, verbs)
+    job = st.selectbox("Job", jobs, format_func=lambda name: f"{verbs[name].capitalize()} {clusters.get(name, name)}")
     if job in clusters:
         st.caption("A suspended Ray cluster loses all its pods. Its unfinished work starts again when it is resumed.")
     else:
@@ -148,8 +155,8 @@ def _suspend_job(run: Run, time: int, fields: Fields) -> Addition | str:
     return "actions", {"do": verbs[job], "job": job}
 
 
-def _resize_pool(run: Run, time: int, fields: Fields) -> Addition | str:
-    if not (sizes := pool_sizes(run, time)):
+def _resize_pool(now: Moment, fields: Fields) -> Addition | str:
+    if not (sizes := now.pool_sizes):
         return "There are no pools. Add one on the Cluster page."
     with st.container(horizontal=True):
         pool = st.selectbox("Pool", sizes, format_func=lambda name: f"{name} (now {sizes[name]:,})")
@@ -157,24 +164,24 @@ def _resize_pool(run: Run, time: int, fields: Fields) -> Addition | str:
     if size == sizes[pool]:
         nodes = counted(sizes[pool], "node")
         fields.problems.append(Problem("Nodes", f"{pool} already has {nodes}. Give another size."))
-    autoscaled = " The autoscaler may undo it." if run.scenario.autoscaler.scales else ""
+    autoscaled = " The autoscaler may undo it." if now.scenario.autoscaler.scales else ""
     st.caption(f"New nodes take time to boot. Booting nodes are removed first, then the least busy.{autoscaled}")
     return "actions", {"do": "scale", "pool": pool, "to": size}
 
 
-def _fail_node(run: Run, time: int, fields: Fields) -> Addition | str:
-    if not (nodes := nodes_up(run, time)):
+def _fail_node(now: Moment, fields: Fields) -> Addition | str:
+    if not (nodes := now.nodes):
         return "No node is up at this moment."
     node = st.selectbox("Node", nodes)
     st.caption("The node fails at once, and so does everything that runs on it.")
     return "actions", {"do": "fail_node", "node": node}
 
 
-def _cause_fault(run: Run, time: int, fields: Fields) -> Addition | str:
-    faults = possible_faults(run.scenario)
+def _cause_fault(now: Moment, fields: Fields) -> Addition | str:
+    faults = possible_faults(now.scenario)
     verb, model = faults[st.selectbox("Fault", faults)]
     action = dict[str, object](do=verb)
-    targets = {"node": nodes_up(run, time), "pool": [pool.name for pool in run.scenario.pools]}
+    targets = {"node": now.nodes, "pool": [pool.name for pool in now.scenario.pools]}
     with st.container(horizontal=True):
         for name, field in model.model_fields.items():
             label = field.title or name
@@ -185,21 +192,21 @@ def _cause_fault(run: Run, time: int, fields: Fields) -> Addition | str:
             elif name == "count":
                 action[name] = fields.whole_number(label, 1, least=1, owner=verb, help=field.description)
             elif name == "lasts":
-                usual = "0s" if field.default == 0 else _usual_runtime(run)
+                usual = "0s" if field.default == 0 else _usual_runtime(now)
                 if_empty = "the rest of the run" if field.default is None else None
                 action[name] = fields.duration(label, usual, verb, help=field.description, placeholder=if_empty)
     st.caption(model.__doc__)
     return "actions", action
 
 
-def _change_limits(run: Run, time: int, fields: Fields) -> Addition | str:
-    if (queues := queues_with_limits(run, time)) is None:
-        return f"{run.scenario.placement.title} has no queue limits. Here a queue is only a label to group jobs by."
+def _change_limits(now: Moment, fields: Fields) -> Addition | str:
+    if (queues := now.queues_with_limits()) is None:
+        return f"{now.scenario.placement.title} has no queue limits. Here a queue is only a label to group jobs by."
     if not queues:
         return "There are no queues. Add one on the Queues page."
     queue = queues[st.selectbox("Queue", queues)]
-    names = run.scenario.resource_names()
-    if settings := changeable(run.scenario, queue):
+    names = now.scenario.resource_names()
+    if settings := changeable(now.scenario, queue):
         values, changes = _typed_settings(settings, queue.path, fields), {}
         try:
             changes = {} if fields.problems else changed_settings(queue, values)
@@ -239,11 +246,10 @@ def _typed_settings(settings: list[Changeable], queue: str, fields: Fields) -> d
     }
 
 
-def _usual_runtime(run: Run) -> str:
+def _usual_runtime(now: Moment) -> str:
     """Long enough to see on the charts."""
-    return next(
-        (text for seconds, text in ((6 * 3600, "2h"), (3600, "20m"), (900, "5m")) if run.duration >= seconds), "1m"
-    )
+    spans = (6 * 3600, "2h"), (3600, "20m"), (900, "5m")
+    return next((text for seconds, text in spans if now.run.end >= ticks(seconds)), "1m")
 
 
 def forms_for(scenario: Scenario) -> dict[str, Form]:

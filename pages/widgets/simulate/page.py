@@ -68,10 +68,10 @@ def _show_notices(recorded: RecordedRun) -> None:
 
 @st.fragment
 def _play(recorded: RecordedRun, recording: Recording) -> None:
-    playhead, wants_to_act = show_player(recording, current_cue())
+    playhead, act_request = show_player(recording, current_cue())
     if playhead:
         note_playhead(playhead)
-    if wants_to_act and not recorded.is_finished:
+    if act_request and not recorded.is_finished:
         st.toast("You can act once the run is finished.")
-    elif wants_to_act:
-        open_acts(recorded.run, min(current_playhead().time, recorded.run.end))
+    elif act_request:
+        open_acts(recorded, current_playhead().time, str(act_request["cluster"]))

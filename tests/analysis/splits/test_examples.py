@@ -33,11 +33,11 @@ def nonzero(split):
 
 
 def wait(run, job):
-    return nonzero(Splits(run).to_data()["jobs"][job])
+    return nonzero(Splits.of(run).to_data()["jobs"][job])
 
 
 def bill(run):
-    return nonzero(Splits(run).to_data()["cost"])
+    return nonzero(Splits.of(run).to_data()["cost"])
 
 
 def test_a_cold_start_goes_through_ray_the_node_autoscaler_the_boot_and_the_start_up():
@@ -61,7 +61,7 @@ def test_the_bill_of_a_cold_start():
     # The worker takes half of its node from 310s, runs a task that fills half of it from 340s, and goes at 610s.
     run = run_checked(COLD_START % "201s")
     assert seconds(events_of(run, AskEnded, job="ray-cpu")) == [610]
-    data = Splits(run).to_data()
+    data = Splits.of(run).to_data()
     head = {"starting": 0.2, "idle_in_workers": 9.3}
     worker = {"starting": 0.15, "working": 0.5, "idle_in_workers": 0.5 + 0.35, "spare_room": 1.5}
     assert nonzero(data["ray_clusters"]["ray"]) == {part: head.get(part, 0) + worker[part] for part in worker}
@@ -81,7 +81,7 @@ def test_two_ray_clusters_and_other_pods_share_a_node_by_their_requests():
           - {name: b-head, resources: {cpu: 3}}
           - {name: web, resources: {cpu: 1}, runtime: forever}
     """)
-    data = Splits(run).to_data()
+    data = Splits.of(run).to_data()
     assert nonzero(data["ray_clusters"]["a"]) == {"working": 0.05, "idle_in_workers": 0.05, "spare_room": 0.1}
     assert nonzero(data["ray_clusters"]["b"]) == {"idle_in_workers": 0.3, "spare_room": 0.3}
     assert nonzero(data["other_work"]) == {"working": 0.1, "spare_room": 0.1}
@@ -96,7 +96,7 @@ def test_two_ray_clusters_and_other_pods_share_a_node_by_their_requests():
 )
 def test_tasks_that_take_turns_because_a_workers_pod_is_over_quota_wait_for_the_queue(queues):
     pods = "queue: root.team" + (", elastic: true" if "kueue" in queues else "")
-    parts = Splits(run_stack(group="min: 1, max: 2", head=pods, worker=pods, rest=queues)).to_data()["jobs"]["work"][
+    parts = Splits.of(run_stack(group="min: 1, max: 2", head=pods, worker=pods, rest=queues)).to_data()["jobs"]["work"][
         "parts"
     ]
     assert parts["queue"] == pytest.approx(300, abs=3)
@@ -140,7 +140,7 @@ jobs: [{{name: work, controller: Job, suspend: true, runtime: 5s, startup_time: 
 actions: [{{at: 95s, do: resume, job: work}}]
 """)
     assert wait(run, "work") == {"queue": 95, "node_reaction": 5, "boot": 60}
-    assert Splits(run).wait.own_startup == 7
+    assert Splits.of(run).wait.own_startup == 7
 
 
 def test_time_at_a_pools_max_is_not_blamed_on_the_autoscaler_that_replaces_a_node():

@@ -36,7 +36,7 @@ def test_the_parts_of_each_wait_and_of_the_bill_add_up(kind, data):
     scenario = data.draw(KINDS[kind])
     prices = {f"pools[{pool.name}].price_per_hour": 36 * (1 + at) for at, pool in enumerate(scenario.pools)}
     run = simulate(with_settings(scenario, prices))
-    splits, measured = Splits(run), Measurements(run)
+    splits, measured = Splits.of(run), Measurements(run)
     figures = measured.figures()
 
     assert splits.wait.total == close_to(figures["wait_mean"])
