@@ -5,6 +5,7 @@ import streamlit as st
 from pages.widgets.compare.page import show_comparison
 from pages.widgets.compare.pins import open_link
 from pages.widgets.compare.tab_storage import keep_in_tab
+from pages.widgets.player import load_plotly
 from pages.widgets.shell import start_page
 from pages.widgets.sweep.page import sweep_section
 from pages.widgets.tabs import show_tabs
@@ -27,3 +28,5 @@ first = st.session_state["compare-first-view"]
 keep_in_tab(next((view for view, tab in _TABS.items() if tab == st.session_state.get("compare-view", first)), ""))
 sections = show_comparison, sweep_section, _backtest_section
 show_tabs(dict(zip(_TABS.values(), sections, strict=True)), "compare-view", default=first)
+with st.container(key="unseen-plotly"):
+    load_plotly()

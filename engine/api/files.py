@@ -42,6 +42,7 @@ __all__ = [
     "is_scenario_file",
     "originals_among",
     "parse_interval",
+    "run_table",
     "units_of",
     "with_edits",
     "with_instance_types",
@@ -53,6 +54,10 @@ RUN_TABLES: dict[str, Callable[[Run], bytes]] = {
     "Timelines": lambda run: csv_file(timelines_csv(run)),
 }
 """A run's CSV files, by title."""
+
+
+def run_table(run: Run, title: str) -> bytes:
+    return RUN_TABLES[title](run)
 
 
 @dataclass(frozen=True)

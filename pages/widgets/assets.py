@@ -22,9 +22,9 @@ def add_styles(*paths: str) -> None:
     st.html(f"<style>{''.join(map(read_asset, paths))}</style>")
 
 
-def run_script(path: str, key: str, data: Mapping[str, object], **callbacks: Any) -> None:
-    """For a script that draws little or nothing."""
+def run_script(path: str, key: str, data: Mapping[str, object], **options: Any) -> None:
+    """Unless it is given a `width`, it takes no more room than what it draws."""
     # Registered on each use, since a registration does not outlast the runtime, of which tests make many.
     name = f"scalescope_{Path(path).stem}"
     component = st.components.v2.component(name, js=read_asset(path), isolate_styles=False)
-    component(key=key, data=data, width="content", **callbacks)
+    component(key=key, data=data, **{"width": "content"} | options)

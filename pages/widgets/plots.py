@@ -2,9 +2,9 @@
 
 from typing import Any
 
-import streamlit as st
+from .assets import run_script
 
 
 def show_plot(plot: dict[str, Any], key: str) -> None:
-    config = {"displayModeBar": False, "showTips": False}
-    st.plotly_chart(plot, theme=None, config=config, key=key, height=plot["layout"]["height"])
+    """The page must call `load_plotly`. Streamlit's own chart would load a second copy of the library."""
+    run_script("plots.js", key, plot, width="stretch")

@@ -18,7 +18,7 @@ NO_WAIT, NO_COST = "Nothing had to wait.", "No node cost anything."
 _MOST_JOBS = 5_000
 _TASK = "splits"
 _AWAITED = "splits-awaited"
-"""The run whose answer the dialog waits for. The page is drawn again when it comes, and has to open the dialog again."""
+"""The run whose answer the dialog waits for. When it comes, the page is drawn again and opens the dialog anew."""
 
 
 @st.fragment

@@ -15,8 +15,8 @@ from engine.charts.tail import Base, Tail
 from engine.live.entries import Lost, Stopped, Synced, Unseen
 from engine.live.observed import ObservedCluster
 from engine.live.serving import OpenRecording
-from engine.live.showing import follower
-from engine.live.showing.follower import follower_of
+from engine.live.showing import follower, readers
+from engine.live.showing.readers import reader_of
 from engine.scenario.editing.unused_labels import without_unused_labels
 from engine.worker import Tasks
 from tests.live import objects
@@ -98,6 +98,7 @@ def test_a_namespace_or_a_pool_that_has_no_line_needs_a_new_base(canned, new):
 
 def test_a_live_cluster_is_followed_through_a_lost_connection_until_its_watch_stops(tmp_path, monkeypatch):
     monkeypatch.setattr(follower, "_SILENT_SECONDS", 3600)
+    monkeypatch.setattr(readers, "_is_small", lambda _: True)  # A worker would not have that patience.
     monkeypatch.setattr(objects, "BEGINNING", now := round(time.time() * 1000))
     canned = Canned(tmp_path / "prod.jsonl", node("a"), WEB, before=[Unseen(now, {"jobs.batch": "it is forbidden"})])
     viewer = viewer_of(canned.path)
@@ -117,8 +118,23 @@ def test_a_live_cluster_is_followed_through_a_lost_connection_until_its_watch_st
 
 
 def test_tabs_share_one_reader(canned):
-    first = follower_of(OpenRecording.of("one", canned.path))
-    assert first is follower_of(OpenRecording.of("another", canned.path))
+    first = reader_of(OpenRecording.of("one", canned.path.read_bytes()))
+    assert first is reader_of(OpenRecording.of("another", canned.path.read_bytes()))
+
+
+def test_a_large_upload_is_read_by_a_worker_which_ends_with_its_last_tab(canned, monkeypatch):
+    def shown(viewer):
+        reply = until(viewer, lambda reply: reply.get("answers"), time=1000)
+        return [reply[part] for part in ("status", "base", "pending", "answers")], viewer.what_if()
+
+    small = shown(viewer_of(canned.path.read_bytes()))
+    monkeypatch.setattr(readers, "_SMALL_BYTES", 0)
+    monkeypatch.setattr(ObservedCluster, "__init__", None)
+    viewer = viewer_of(gzip.compress(canned.path.read_bytes()))
+    assert shown(viewer) == small
+    worker = reader_of(viewer.recording).host
+    del viewer
+    assert worker.state == "cancelled"
 
 
 def test_an_uploads_pending_pod_has_both_answers_and_its_moment_becomes_a_scenario(canned):

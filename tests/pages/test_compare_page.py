@@ -75,7 +75,7 @@ def test_picking_a_job_shows_its_wait_and_a_job_that_has_gone_is_forgotten():
     page = Editor("compare", "kuberay-cold-start")
 
     def bars():
-        return next(each.proto.spec for each in page.app.get("plotly_chart") if "mean wait" in each.proto.spec)
+        return next(each.proto.json for each in page.app.get("bidi_component") if "mean wait" in each.proto.json)
 
     job = page.input("Job").options[0]
     assert "All jobs" in bars()

@@ -166,7 +166,7 @@ export class Player {
 
   act() {
     this.#pauseAndReport();
-    this.#component?.setTriggerValue("act", { cluster: this.replay.focus?.name ?? "" });
+    this.#component?.setTriggerValue("act", { cluster: this.#replay?.focus?.name ?? "" });
   }
 
   /**

@@ -11,7 +11,6 @@ from threading import Lock, Thread
 from time import monotonic, sleep, thread_time
 from typing import Any
 from uuid import uuid4
-from weakref import WeakValueDictionary
 
 from ...charts.chart import gap_shapes
 from ...charts.tail import Base, Tail
@@ -21,7 +20,6 @@ from ...scenario.imported.caveats import caveats
 from ...simulation.events import AskPreempted
 from ..observed import ObservedCluster, ObservedRun, Waiting
 from ..reader import Source
-from ..serving import OpenRecording
 
 _PAUSE_SECONDS = 0.2
 _UNWATCHED_SECONDS = 5
@@ -170,15 +168,3 @@ def _status(cluster: ObservedCluster, run: ObservedRun, state: str) -> dict[str,
         "shapes": gap_shapes(run),
         "limitations": [*run.limitations, *caveats(run.scenario)],
     }
-
-
-_of_files: dict[str, Follower] = {}
-_of_uploads = WeakValueDictionary[str, Follower]()
-_one_at_a_time = Lock()
-
-
-def follower_of(recording: OpenRecording) -> Follower:
-    """An upload's lasts while some caller keeps it. A file's stays, so that a reload does not read it all again."""
-    followers = _of_files if isinstance(recording.source, Path) else _of_uploads
-    with _one_at_a_time:
-        return followers.setdefault(recording.identity, Follower(recording.source))

@@ -1,9 +1,7 @@
 """A moment of a recording as a scenario, and the model's answers about the pods that are pending in it."""
 
-import base64
 from collections.abc import Iterator, Mapping
 from datetime import timedelta
-from pathlib import Path
 from typing import Any
 
 from ...analysis.answers import Explainer
@@ -12,22 +10,16 @@ from ...run import simulate
 from ...scenario.checks.validation import to_data
 from ..moments import import_moment
 from ..observed import ObservedCluster, Waiting
-from ..reader import Source
+from .follower import Follower
 from .pending import groups_of
 
 _LONGEST_CONTEXT = 40
 _NOT_IMPORTED = "The model has no pending pod that matches, so it has no answer."
 
 
-def order_for(source: Source, time: int, words: str) -> dict[str, Any]:
-    """The argument of `stream_moment`. `words` narrow the pods that get an answer."""
-    held = {"path": str(source.resolve())} if isinstance(source, Path) else {"file": base64.b64encode(source).decode()}
-    return held | {"time": time, "words": words}
-
-
-def stream_moment(order: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
-    source = Path(order["path"]) if "path" in order else base64.b64decode(order["file"])
-    cluster = ObservedCluster(source, order["time"])
+def stream_moment(follower: Follower, order: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+    """The order has a `time`, and `words` that narrow the pods that get an answer."""
+    cluster = ObservedCluster(follower.source, order["time"])
     imported = import_moment(cluster)
     yield {"scenario": to_data(imported.scenario.model_copy(update=_as_what_if(cluster, imported)))}
     explainer = Explainer(simulate(imported.scenario.model_copy(update={"duration": 0.0})))

@@ -2,12 +2,12 @@
 
 import zlib
 from contextlib import suppress
-from functools import partial
 
 import streamlit as st
 
-from engine.api.files import RUN_TABLES, Export, Format, export, exportable_formats
+from engine.api.files import RUN_TABLES, Export, Format, export, exportable_formats, run_table
 from engine.api.notation import ScenarioError, counted, some_of
+from engine.api.questions import Question
 from engine.api.scenarios import Scenario, download_stem
 
 from ..downloads import download_button
@@ -151,11 +151,8 @@ def _outcome(written: Export, chosen: Format, original: _File | None) -> str:
 
 def _offer_tables(scenario: Scenario) -> None:
     recorded = finished_run(scenario)
-
-    def table(title: str) -> bytes:
-        return RUN_TABLES[title](recorded.run)
-
     with st.container(horizontal=True, gap="xsmall"):
         for title in RUN_TABLES:
-            download_button(f"{title} as CSV", f"{download_stem(scenario)}-{title.lower()}.csv", partial(table, title))
+            name = f"{download_stem(scenario)}-{title.lower()}.csv"
+            download_button(f"{title} as CSV", name, Question(recorded, run_table, title).answer)
     st.caption("Events has a row for everything that happened, with its cause. Timelines has the charts' figures.")

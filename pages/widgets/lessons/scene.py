@@ -37,10 +37,8 @@ def show_run(visit: Visit, scene: Scene, scenario: Scenario) -> None:
 
 def show_why(scene: Scene, scenario: Scenario) -> None:
     if scene.why:
-        question = Question(
-            finished_run(scenario, keep=[up_to(scenario, scene.at)]), explain_scene, scene.why, scene.at
-        )
-        parts = []
+        recorded, parts = finished_run(scenario, keep=[up_to(scenario, scene.at)]), []
+        question = Question(recorded, explain_scene, scene.why, scene.at)
         for heading, sentences in answer_or_progress(question, "why", "Finding the answer") or ():
             parts += [tag("p", heading, "kicker") if heading else "", *(tag("p", each) for each in sentences)]
         show(*parts, style="why")

@@ -4,7 +4,6 @@ import streamlit as st
 
 from ..assets import add_styles
 from ..background import follow_task
-from ..player import load_plotly
 from ..stand_in_mark import mark_stand_ins
 from .form import sweep_form
 from .outcome import show_outcome
@@ -23,5 +22,3 @@ def sweep_section() -> None:
             follow_task(sweep.task, lambda _: show_outcome(sweep))
         elif sweep:
             show_outcome(sweep)
-    with st.container(key="unseen-plotly"):
-        load_plotly()
