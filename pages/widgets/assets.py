@@ -27,4 +27,5 @@ def run_script(path: str, key: str, data: Mapping[str, object], **options: Any) 
     # Registered on each use, since a registration does not outlast the runtime, of which tests make many.
     name = f"scalescope_{Path(path).stem}"
     component = st.components.v2.component(name, js=read_asset(path), isolate_styles=False)
-    component(key=key, data=data, **{"width": "content"} | options)
+    options.setdefault("width", "content")
+    component(key=key, data=data, **options)

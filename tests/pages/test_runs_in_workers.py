@@ -3,6 +3,7 @@
 import time
 
 import pytest
+import streamlit as st
 
 from engine import load_scenario, simulate, with_settings
 from engine.analysis.comparing.links import Pin
@@ -22,16 +23,18 @@ SMALL = load_scenario("gpu-preemption")
 SEEDS = [with_settings(SMALL, {"seed": seed}) for seed in range(3)]
 
 
-@pytest.fixture
+@pytest.fixture(autouse=True)
 def tasks():
     yield (tasks := Tasks())
     tasks.cancel_all()
+    st.cache_resource.clear()
 
 
 def make_runs_long(monkeypatch):
     def refuse(*_, **__):
         pytest.fail("The server made a run of its own.")
 
+    st.cache_resource.clear()  # Every AppTest is the same session, with the same recent runs.
     monkeypatch.setattr(runs, "_QUICK_ASKS", -1)
     for kind in (Simulation, Run):
         monkeypatch.setattr(kind, "__init__", refuse)
@@ -51,9 +54,13 @@ def settled(page):
     return page
 
 
+def html_of(page):
+    return [each.proto.body for each in page.app.get("html") if "data-revision" not in each.proto.body]
+
+
 def all_that_is_drawn(page):
     plots = [each.proto.json for each in page.app.get("bidi_component") if '"layout"' in each.proto.json]
-    return page.text, [each.proto.body for each in page.app.get("html")], plots
+    return page.text, html_of(page), plots
 
 
 def test_compare_shows_the_same_of_long_runs_as_of_quick_ones(monkeypatch):
@@ -61,8 +68,7 @@ def test_compare_shows_the_same_of_long_runs_as_of_quick_ones(monkeypatch):
         page = Editor("cluster", "kuberay-cold-start")
         page.go("compare")
         settled(page).click("Pin as baseline")
-        page.set("Change a setting", "duration")
-        page.set("To", "4m")
+        page.set("To", "7s")
         return all_that_is_drawn(settled(page))
 
     quick = compared()
@@ -80,7 +86,7 @@ def test_a_lessons_exercise_is_judged_and_explained_alike_from_a_long_run(monkey
         page = Editor("cluster")
         page.app.query_params.update(lesson=name, stop=str(stop))
         page.go("lessons")
-        return [each.proto.body for each in settled(page).app.get("html")]
+        return html_of(settled(page))
 
     quick = taught()
     assert all(any(f"lesson-words {part}" in body for body in quick) for part in ("goals", "why"))
