@@ -16,17 +16,15 @@ from ..scenario.checks.notes import pairing_note
 from ..scenario.checks.size_rules import expected_asks
 from ..scenario.checks.validation import to_data
 from ..scenario.model.scenario import Scenario
-from ..worker import Function, Host, OnTheSpot, Task, Tasks, Work, WorkerStopped
+from ..worker import Function, OnTheSpot, Task, Tasks, Work
 
 __all__ = [
-    "Host",
     "LongRun",
     "RecentRuns",
     "RecordedRun",
     "Recording",
     "Task",
     "Tasks",
-    "WorkerStopped",
     "pairing_note",
 ]
 
