@@ -22,6 +22,13 @@ class BuildWithInstalledNames(build_py):
         Path(built).write_text(_TOP_LEVEL_IMPORT.sub(r"\1scalescope.", source), "utf-8")
         return built, is_copied
 
+    def run(self):
+        """`import scalescope` gives the engine's interface, with its types. A checkout's top level is no package."""
+        super().run()
+        interface = Path("engine/__init__.py").read_text("utf-8").replace("from .", "from .engine.")
+        for name, text in {"__init__.py": interface, "py.typed": ""}.items():
+            Path(self.build_lib, "scalescope", name).write_text(text, "utf-8")
+
 
 folders = find_namespace_packages(include=["engine", "engine.*", "pages", "pages.*", "data", "data.*"])
 setup(

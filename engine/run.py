@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
 from pkgutil import resolve_name
-from typing import Any, TypeVar, cast
+from typing import Any, Self, TypeVar, cast
 
 from .notation.durations import TICKS_PER_SECOND, format_duration, parse_duration, ticks
 from .notation.errors import refuse
@@ -90,6 +90,14 @@ class Run:
             changes = (event for event in own if not isinstance(event, NodeReserved | Noted))
             self.end = max(at_least, next(changes, Event(0)).time)
         self.events = [event for event in simulation.events if event.time <= self.end]
+
+    @classmethod
+    def of(cls, scenario: Scenario, at_least: float | str = 0) -> Self:
+        least = moment(at_least, scenario)
+        simulation = build(scenario)
+        simulation.prolong(least)
+        simulation.run()
+        return cls(simulation, least)
 
     @property
     def duration(self) -> float:
@@ -213,11 +221,7 @@ class ChildRun(Run):
 
 def simulate(scenario: Scenario, at_least: float | str = 0) -> Run:
     """Run a scenario to its end. One without a duration that settles before `at_least` is prolonged to then."""
-    least = moment(at_least, scenario)
-    simulation = build(scenario)
-    simulation.prolong(least)
-    simulation.run()
-    return Run(simulation, least)
+    return Run.of(scenario, at_least)
 
 
 def moment(time: float | str, scenario: Scenario) -> int:

@@ -36,10 +36,14 @@ def test_a_command_in_the_manual_succeeds(command, tmp_path, monkeypatch):
     assert CliRunner().invoke(app, shlex.split(command)).exit_code == 0
 
 
-def test_the_python_page_names_the_whole_interface_and_its_example_holds():
+def test_the_python_page_names_the_whole_interface():
     assert [name for name in engine.__all__ if f"| `{name}" not in (ROOT / "docs/python.md").read_text()] == []
-    for example in blocks("python"):
-        exec(example, {})
+
+
+@pytest.mark.parametrize("example", blocks("python"), ids=lambda _: "")
+def test_a_python_example_in_the_manual_holds(example, monkeypatch):
+    monkeypatch.chdir(ROOT / "docs/examples")
+    exec(example.replace("import scalescope", "import engine as scalescope"), {})
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -8,7 +8,9 @@ import sys
 import zipfile
 from pathlib import Path
 
+import nbformat
 import pytest
+from nbclient import NotebookClient
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
@@ -56,6 +58,7 @@ def packages_loaded(log):
 def test_the_wheel_holds_every_file_of_the_product_and_nothing_else(wheel):
     files = [path for name in PRODUCT for path in [ROOT / name, *(ROOT / name).rglob("*")] if path.is_file()]
     expected = {f"scalescope/{path.relative_to(ROOT).as_posix()}" for path in files if path.suffix != ".pyc"}
+    expected |= {"scalescope/__init__.py", "scalescope/py.typed"}
     assert {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name} == expected
 
 
@@ -63,6 +66,39 @@ def test_the_installed_command_runs_a_preset_from_any_folder(installed, tmp_path
     command = [installed / "bin" / "scalescope", "run", "gpu-preemption", "--json"]
     output = subprocess.check_output(command, cwd=tmp_path, env={"PYTHONPATH": str(installed)})
     assert json.loads(output)["summary"]["preempted"] == 100
+
+
+def test_importing_the_installed_package_and_running_a_preset_loads_no_heavy_library(installed, tmp_path):
+    program = "import sys, scalescope; scalescope.simulate('gpu-preemption').summary(); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, env={"PYTHONPATH": str(installed)})
+    assert not {b"pandas", b"plotly", b"typer"}.intersection(loaded.split())
+
+
+def test_mypy_sees_the_types_of_the_installed_package(installed, tmp_path):
+    program = "import scalescope\nscalescope.simulate('a').table('pods')\nscalescope.sweep('a', seeds='2')\n"
+    # Only the interface is followed, since the whole package with its libraries would take a minute.
+    (tmp_path / "mypy.ini").write_text(
+        "[mypy]\nstrict = true\nfollow_imports = skip\nfollow_imports_for_stubs = true\n"
+        "[mypy-scalescope,scalescope.engine.python.run,scalescope.engine.python.sweep,collections.*]\n"
+        "follow_imports = silent\n"
+    )
+    command, environment = [sys.executable, "-m", "mypy", "-c", program], {"PYTHONPATH": str(installed)}
+    found = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True).stdout
+    assert re.findall(r"<string>:(\d): error: .*\[(.*)\]", found) == [("2", "arg-type"), ("3", "arg-type")]
+
+
+def test_the_example_notebook_stores_no_output_and_runs_in_a_kernel(installed, tmp_path, monkeypatch):
+    notebook = nbformat.read(ROOT / "docs/examples/capacity.ipynb", 4)
+    cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    assert not any(cell.outputs for cell in cells)
+    monkeypatch.setenv("PYTHONPATH", str(installed))
+    for name in ("IPYTHONDIR", "JUPYTER_DATA_DIR"):
+        monkeypatch.setenv(name, str(tmp_path))
+    NotebookClient(notebook, timeout=4 * PATIENCE_SECONDS).execute(cwd=ROOT / "docs/examples")
+    shown = [cell.outputs[-1].data for cell in cells]
+    assert sum("<iframe" in each.get("text/html", "") for each in shown) == 1
+    assert sum("application/vnd.plotly.v1+json" in each for each in shown) == 1
+    assert any("Recommended" in each.get("text/html", "") for each in shown)
 
 
 def test_installed_pages_and_their_workers_use_the_installed_engine(installed, tmp_path):

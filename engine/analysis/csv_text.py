@@ -4,11 +4,19 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 # A spreadsheet may skip leading blanks, and one set to split at semicolons or tabs starts a cell after each of them.
 _FORMULA_START = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@\uff1d\uff0b\uff0d\uff20])")
 _NUMBER = re.compile(r"[-+]?[0-9]+(\.[0-9]+)?")
+
+
+class Sheet(NamedTuple):
+    """A table of plain values."""
+
+    header: Sequence[object]
+    rows: Iterable[Sequence[object]]
 
 
 def csv_text(header: Iterable[object], rows: Iterable[Iterable[object]]) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from uuid import uuid4
 
 from ..analysis.csv_text import csv_file
-from ..analysis.run_tables import events_csv, timelines_csv
+from ..analysis.run_tables import table_csv
 from ..exporting.files import Export, export, format_of, formats_for, formats_in
 from ..formats.writing.formats import Format
 from ..importing.agreement import Agreement
@@ -50,8 +50,9 @@ __all__ = [
 ]
 
 RUN_TABLES: dict[str, Callable[[Run], bytes]] = {
-    "Events": lambda run: csv_file(events_csv(run)),
-    "Timelines": lambda run: csv_file(timelines_csv(run)),
+    "Asks": lambda run: csv_file(table_csv(run, "asks")),
+    "Events": lambda run: csv_file(table_csv(run, "events")),
+    "Timelines": lambda run: csv_file(table_csv(run, "timelines")),
 }
 """A run's CSV files, by title."""
 

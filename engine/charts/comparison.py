@@ -10,11 +10,13 @@ from ..analysis.splits import Splits
 from ..analysis.timelines import NODE_STATES, Timelines
 from ..notation.durations import TICKS_PER_SECOND
 from ..registry import Feature
+from ..run import Run
 from ..scenario.model.queues import lineage
 from .chart import (
     BASE_LAYOUT,
     GREY,
     GRID,
+    Chart,
     Plot,
     gap_shapes,
     plain,
@@ -174,17 +176,19 @@ def run_charts(timelines: Timelines, resource: str) -> dict[str, Plot]:
         f"Pending {timelines.scenario.placement.ask_noun}s": pending_chart(timelines),
         "Preemptions": preemptions_chart(timelines),
     }
-    seconds = timelines.run.duration
-    size, letter = time_unit(seconds)
-    plots = {}
-    for title, chart in charts.items():
-        plot = plots[title] = chart.figure.to_plotly_json()
-        for trace in plot["data"]:
-            trace["x"] = [time and round(time / size, 6) for time in trace["x"]]
-        plot["layout"] |= _frame(70 if chart.empty else 250)
-        plot["layout"]["xaxis"] = _time_axis(seconds, size, letter) | {"visible": not chart.empty}
-        plot["layout"]["shapes"] = [] if chart.empty else gap_shapes(timelines.run, size)
-    return plots
+    return {title: with_own_axes(chart, timelines.run) for title, chart in charts.items()}
+
+
+def with_own_axes(chart: Chart, run: Run) -> Plot:
+    """One of the player's charts, with the legend and the time axis that the player would draw."""
+    size, letter = time_unit(run.duration)
+    plot: Plot = chart.figure.to_plotly_json()
+    for trace in plot["data"]:
+        trace["x"] = [time and round(time / size, 6) for time in trace["x"]]
+    plot["layout"] |= _frame(70 if chart.empty else 250)
+    plot["layout"]["xaxis"] = _time_axis(run.duration, size, letter) | {"visible": not chart.empty}
+    plot["layout"]["shapes"] = [] if chart.empty else gap_shapes(run, size)
+    return plot
 
 
 def _layers(timelines: Timelines, queues: list[str]) -> list[pd.Series]:

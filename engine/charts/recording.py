@@ -172,15 +172,19 @@ def _resource(timelines: Timelines, name: str) -> dict[str, Any]:
     }
 
 
-def _finding(finding: Finding, owners: dict[str, str]) -> dict[str, Any]:
+def subject_of(finding: Finding) -> dict[str, Any] | None:
+    """What a click on it asks why about."""
     named = {"job": finding.job, "queue": finding.queue, "pool": finding.pool}
-    subject = next(({"kind": kind, "name": name} for kind, name in named.items() if name), None)
+    return next(({"kind": kind, "name": name} for kind, name in named.items() if name), None)
+
+
+def _finding(finding: Finding, owners: dict[str, str]) -> dict[str, Any]:
     return {
         "code": finding.code,
         "title": finding.title,
         "text": finding.text,
         "time": finding.time,
-        "subject": subject,
+        "subject": subject_of(finding),
         "cluster": owners.get(finding.job or "") or (finding.pool or "").rpartition("/")[0],
     }
 

@@ -9,20 +9,15 @@ from typing import Annotated
 import typer
 
 from ..analysis.backtested import section_fingerprints
-from ..importing.chosen_columns import with_columns
-from ..importing.files import File
 from ..live.backtest import running
 from ..live.backtest.wording import error_tables, parting_sentence
-from ..live.reader import is_recording
-from ..live.shipped import file_or_shipped
 from ..notation.durations import TICKS_PER_SECOND, format_duration
 from ..notation.errors import ScenarioError, refuse
 from ..notation.limits import MAX_IMPORT_BYTES
 from ..scenario.storing.files import dump_scenario, parse_scenario
-from ..tables import parse_column
 from .common import AsJson, Assignments, Force, read_settings, refused, refusing
 from .comparison_tables import print_tables
-from .import_files import Columns, with_unit_hint
+from .import_files import Columns, as_file, read_sources, with_unit_hint
 from .output import read_file, refuse_another_kind, write_file
 from .printer import Printer
 
@@ -51,20 +46,14 @@ def backtest(
     as_json: AsJson = False,
 ) -> None:
     """Run what was submitted to a real cluster through the model, and compare that with what really happened."""
-    settings, paths = read_settings(assignments), list(map(file_or_shipped, paths))
-    with refusing("--column"):
-        chosen = [parse_column(text) for text in columns or ()]
+    settings = read_settings(assignments)
     if output and not force:
         with refusing("-o"):
             refuse_another_kind(output, _SAVED, "a scenario that backtest wrote")
             _refuse_if_edited(output)
-    recordings = filter(is_recording, paths)
-    recording = next(recordings, None)
-    if second := next(recordings, None):
-        raise refused(f"{second}: A backtest takes one recording. Leave this one out.")
-    files = [_read(path) for path in paths if path != recording]
     try:
-        done = running.backtest(recording, with_columns(files, chosen), settings, _read(nodes) if nodes else None)
+        recording, files = read_sources(paths, columns or (), "A backtest")
+        done = running.backtest(recording, files, settings, as_file(nodes) if nodes else None)
     except ScenarioError as error:
         raise refused(*map(with_unit_hint, error.problems)) from None
     if output:
@@ -72,8 +61,12 @@ def backtest(
             write_file(output, _SAVED + dump_scenario(done.scenario))
     if as_json:
         typer.echo(json.dumps(done.result.to_data()))
-    else:
-        _print(done.result, output)
+        return
+    print_backtest(out := Printer(), done.result)
+    out.paragraphs([f"Wrote {output}" if output else "To keep the scenario and its backtest, add -o FILE."])
+    if done.result.parting and output:
+        moment = format_duration(done.result.parting.time / TICKS_PER_SECOND)
+        out.say(f"To see the model where the two part: scalescope run {shlex.quote(str(output))} --at {moment}")
 
 
 def _refuse_if_edited(path: Path) -> None:
@@ -87,18 +80,8 @@ def _refuse_if_edited(path: Path) -> None:
     raise refuse("", f"{path} was edited after its backtest. Name another file, or add --force to replace it.")
 
 
-def _read(path: Path) -> File:
-    with refusing(str(path)):
-        return File(str(path), read_file(path, MAX_IMPORT_BYTES))
-
-
-def _print(result: running.Result, output: Path | None) -> None:
-    out = Printer()
+def print_backtest(out: Printer, result: running.Result) -> None:
     out.say(result.name, result.sentence, style="bold")
     print_tables(out, error_tables(result))
     out.paragraphs([parting_sentence(result)])
-    if result.parting and output:
-        moment = format_duration(result.parting.time / TICKS_PER_SECOND)
-        out.say(f"To see the model then: scalescope run {shlex.quote(str(output))} --at {moment}")
     out.paragraphs(result.notes)
-    out.paragraphs([f"Wrote {output}" if output else "To keep the scenario and its backtest, add -o FILE."])

@@ -62,6 +62,15 @@ def refusing(source: str) -> Iterator[None]:
         raise typer.Exit(REFUSED) from None
 
 
+@contextmanager
+def blaming(source: str) -> Iterator[None]:
+    """For work that Python shares with a command: it names the source in the error, and prints nothing."""
+    try:
+        yield
+    except ScenarioError as error:
+        raise ScenarioError(Problem(source, str(each)) for each in error.problems) from None
+
+
 def read_settings(assignments: list[str] | None) -> dict[str, object]:
     with refusing("--set"):
         return dict(map(parse_assignment, assignments or ()))

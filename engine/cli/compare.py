@@ -56,8 +56,9 @@ def compare(
         typer.echo(json.dumps(comparison.to_data()))
         return
     from .comparison_tables import print_comparison  # Rich is slow to load, and programs do not need it.
+    from .printer import Printer
 
-    print_comparison(comparison)
+    print_comparison(Printer(), comparison)
 
 
 def run_together(
@@ -81,14 +82,14 @@ def run_together(
         from ..scenario.editing.switching import switched  # Other commands start sooner without it.
 
         with refusing(f"--switch {kind}"):
-            switch = switched(scenarios[0], *_choice(kind))
+            switch = switched(scenarios[0], *system_choice(kind))
         warn_of(f"Note: --switch {kind}", [*switch.changes, *switch.restored, *notes(switch.scenario)])
         scenarios.append(switch.scenario)
     runs, seeds = [simulate(each) for each in on_one_workload(scenarios)], [each.seed for each in scenarios]
     return Comparison([Result.of(run) for run in runs], sources if sources[1:] else (), seeds), runs
 
 
-def _choice(typed: str) -> tuple[str, str]:
+def system_choice(typed: str) -> tuple[str, str]:
     """A system that plays several roles is named with its setting, as in `scheduler.kind=ray`."""
     choices = [(f"{section}.kind", kind) for section, policies in policies_by_section().items() for kind in policies]
     found = [each for each in choices if typed.strip().lower() in (each[1], "=".join(each))]

@@ -17,12 +17,12 @@ _MOST_ROWS = 120
 _STYLES = {"better": "green", "worse": "red", "": ""}
 
 
-def print_comparison(comparison: Comparison) -> None:
-    out, settings = Printer(), shared.settings_table(comparison)
+def print_comparison(out: Printer, comparison: Comparison) -> None:
+    settings = shared.settings_table(comparison)
     out.say(*(entry.label for entry in comparison.entries), style="bold")
     if not settings.rows:
         out.say("", "No setting differs.")
-    figures = _every_table(comparison)
+    figures = every_table(comparison)
     print_tables(out, [settings, *figures] if settings.rows else figures)
     for entry in comparison.entries:
         print_findings(out, f"Findings of {entry.letter}", entry.result.findings)
@@ -30,10 +30,10 @@ def print_comparison(comparison: Comparison) -> None:
 
 
 def print_figures(out: Printer, run: Run, figures: dict[str, Any], findings: list[Finding]) -> None:
-    print_tables(out, _every_table(Comparison([Result.with_figures(run, figures, findings)])))
+    print_tables(out, every_table(Comparison([Result.with_figures(run, figures, findings)])))
 
 
-def _every_table(comparison: Comparison) -> list[shared.Table]:
+def every_table(comparison: Comparison) -> list[shared.Table]:
     return [*shared.figure_tables(comparison, comparison.main_resource()), *split_tables(comparison)]
 
 

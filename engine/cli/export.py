@@ -9,14 +9,25 @@ import typer
 from ..exporting.files import FORMATS, Export, formats_for, formats_in
 from ..exporting.files import export as export_settings
 from ..exporting.replacing import loss_by_replacing
-from ..notation.errors import ScenarioError, quote, refuse, suggest
+from ..notation.errors import Problem, ScenarioError, quote, refuse, suggest
 from ..notation.limits import MAX_ORIGINAL_BYTES
 from ..run import simulate
 from ..scenario.model.scenario import Scenario
-from .common import AsJson, Assignments, Force, Source, open_scenario, read_settings, refused, refusing, warn_of
+from .common import (
+    AsJson,
+    Assignments,
+    Force,
+    Source,
+    blaming,
+    open_scenario,
+    read_settings,
+    refused,
+    refusing,
+    warn_of,
+)
 from .output import read_file, refuse_another_kind, write_file, writing
 
-_TABLES = ("events", "timelines")
+_TABLES = ("asks", "events", "timelines")
 _CHOICES = (*FORMATS, *_TABLES)
 
 
@@ -47,28 +58,15 @@ def export(
 ) -> None:
     """Write a scenario's settings for the real system, or its run as CSV."""
     settings = read_settings(assignments)
-    if to is not None and (to := to.strip().lower()) not in _CHOICES:
-        raise refused(f"--to: {quote(to)} is not a format. {suggest(to, _CHOICES)}")
-    if to in _TABLES and original:
-        raise refused(f"--to: The {to} are always written anew. Leave out --original.")
     with refusing(str(output)), writing(output or Path()):
         if output and output.exists() and Path(source).exists() and output.samefile(source):
             raise refuse("", "This is the scenario's own file. Name another file.")
     with refusing(source):
         scenario = open_scenario(source, settings)
-    with refusing(str(original)):
-        given = (str(original), read_file(original, MAX_ORIGINAL_BYTES)) if original else None
     try:
-        to = to or _default_format(scenario, given)
-        result = _table(scenario, to) if to in _TABLES else export_settings(scenario, to, given, everything=everything)
+        to, result = export_to(scenario, to, original, output, everything=everything, force=force, source=source)
     except ScenarioError as error:
-        lines = (str(each) if getattr(each, "file", "") else f"{source}: {each}" for each in error.problems)
-        raise refused(*lines) from None
-    if output:
-        with refusing("-o"):
-            if not force:
-                _refuse_loss(output, result, scenario, to, given)
-            write_file(output, result.content)
+        raise refused(*map(str, error.problems)) from None
     left_out = [f"{result.left_out_sentence} Add --all to write them."] if result.left_out else []
     notes = [*left_out, *result.notes]
     if as_json:
@@ -76,9 +74,42 @@ def export(
         typer.echo(json.dumps({"format": to, "text": result.text, **lists}))
     elif not output:
         typer.echo(result.content, nl=False)
-    if given:
+    if original:
         warn_of("Changed", result.changes or ["nothing, since no value in it was tuned."])
     warn_of("Note", notes)
+
+
+def export_to(
+    scenario: Scenario,
+    to: str | None,
+    original: Path | None,
+    output: Path | None,
+    *,
+    everything: bool,
+    force: bool,
+    source: str = "",
+) -> tuple[str, Export]:
+    """Returns the format too. Raises `ScenarioError`, which names `source` for a problem with the scenario."""
+    if to is not None and (to := to.strip().lower()) not in _CHOICES:
+        raise refuse("--to", f"{quote(to)} is not a format. {suggest(to, _CHOICES)}")
+    if to in _TABLES and original:
+        raise refuse("--to", f"The {to} are always written anew. Leave out --original.")
+    with blaming(str(original)):
+        given = (str(original), read_file(original, MAX_ORIGINAL_BYTES)) if original else None
+    try:
+        to = to or _default_format(scenario, given)
+        result = _table(scenario, to) if to in _TABLES else export_settings(scenario, to, given, everything=everything)
+    except ScenarioError as error:
+        named = (
+            each if getattr(each, "file", "") or not source else Problem(source, str(each)) for each in error.problems
+        )
+        raise ScenarioError(named) from None
+    if output:
+        with blaming("-o"):
+            if not force:
+                _refuse_loss(output, result, scenario, to, given)
+            write_file(output, result.content)
+    return to, result
 
 
 def _refuse_loss(output: Path, result: Export, scenario: Scenario, to: str, original: tuple[str, bytes] | None) -> None:
@@ -104,8 +135,8 @@ def _default_format(scenario: Scenario, original: tuple[str, bytes] | None) -> s
 
 
 def _table(scenario: Scenario, name: str) -> Export:
-    from ..analysis.run_tables import events_csv, timelines_csv  # pandas is slow to load.
+    from ..analysis.run_tables import table_csv  # pandas is slow to load.
 
     run = simulate(scenario)
-    text = events_csv(run) if name == "events" else timelines_csv(run)
+    text = table_csv(run, name)
     return Export(text, text.encode(), f"{name}.csv", [], [run.stop_notice] if run.stop_notice else [])

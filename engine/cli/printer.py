@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import partial
+from typing import TextIO
 
 from rich import box
 from rich.console import Console
@@ -17,8 +18,12 @@ new_table = partial(Table, box=box.SIMPLE_HEAD, show_edge=False, collapse_paddin
 class Printer(Console):
     """Prints users' text as plain text: without markup, emoji or control codes."""
 
-    def __init__(self, width_in_a_file: int = 120) -> None:
-        super().__init__(markup=False, emoji=False, highlight=False)
+    def __init__(self, width_in_a_file: int = 120, text: TextIO | None = None) -> None:
+        """With `text` it writes there, without colours, even in a notebook."""
+        forced = False if text else None
+        super().__init__(
+            markup=False, emoji=False, highlight=False, file=text, force_terminal=forced, force_jupyter=forced
+        )
         if not self.is_terminal:
             self.width = max(self.width, width_in_a_file)
 

@@ -52,10 +52,11 @@ def run(
             output["events"] = entries
         typer.echo(json.dumps(output))
         return
-    from .tables import print_run  # Rich is slow to load, and programs do not need it.
+    from .printer import Printer  # Rich is slow to load, and programs do not need it.
+    from .tables import print_run
 
     lines = [f"{format_duration(entry['time']):>12}  {entry['text']}" for entry in entries]
-    print_run(result, snapshots, lines, every_figure=figures)
+    print_run(Printer(), result, snapshots, lines, every_figure=figures)
 
 
 def _feed_entries(run: Run) -> list[dict[str, Any]]:

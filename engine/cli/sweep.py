@@ -102,7 +102,7 @@ def sweep(
                 scenario=data, vary=vary or (), share=share, seeds=seeds, budget=budget, target=target
             )
             results = earlier_results(SweepPlan(request), output, force=force)
-        wait = _read_against(against, results.plan)
+        wait = read_against(against, results.plan)
     status = 0
     if not is_finished(results):
         for warning in plan_notes(results.plan):
@@ -116,9 +116,10 @@ def sweep(
     if as_json:
         typer.echo(json.dumps(results_data(results, wait, settings)))
     else:
-        from .sweep_tables import print_sweep  # Rich is slow to load, and programs do not need it.
+        from .printer import Printer  # Rich is slow to load, and programs do not need it.
+        from .sweep_tables import WIDTH_IN_A_FILE, print_sweep
 
-        print_sweep(results, wait, settings)
+        print_sweep(Printer(WIDTH_IN_A_FILE), results, wait, settings)
     raise typer.Exit(status or (0 if all(written) else REFUSED))
 
 
@@ -148,7 +149,7 @@ def _write(flag: str, path: Path | None, content: Callable[[], str]) -> bool:
     return True
 
 
-def _read_against(name: str | None, plan: SweepPlan) -> Figure:
+def read_against(name: str | None, plan: SweepPlan) -> Figure:
     try:
         return default_wait(plan) if name is None else read_figure(name, plan.scenario)
     except ValueError as error:

@@ -20,12 +20,12 @@ from .common import printable
 from .printer import Printer, new_table
 
 _MOST_ROWS = 40
-_WIDTH_IN_A_FILE = 160
+WIDTH_IN_A_FILE = 160
 
 
-def print_sweep(results: SweepResults, wait: Figure, given: Settings) -> None:
+def print_sweep(out: Printer, results: SweepResults, wait: Figure, given: Settings) -> None:
     """`given` are the `--set` settings that were applied to the scenario before the sweep."""
-    out, plan = Printer(_WIDTH_IN_A_FILE), results.plan
+    plan = results.plan
     out.say(plan.scenario.name, style="bold")
     out.say(f"{counted(len(results.combinations), 'combination')} on {counted(len(plan.seeds), 'seed')}", "")
     out.print(_table(combination_lines(results, wait, _MOST_ROWS, partial(_figure_text, results.current))))

@@ -40,8 +40,10 @@ def _nodes_table(nodes: Iterable[dict[str, Any]]) -> Table:
     return table
 
 
-def print_run(run: Run, snapshots: Sequence[dict[str, Any]], events: Iterable[str], *, every_figure: bool) -> None:
-    out, measured = Printer(), Measurements(run)
+def print_run(
+    out: Printer, run: Run, snapshots: Sequence[dict[str, Any]], events: Iterable[str], *, every_figure: bool
+) -> None:
+    measured = Measurements(run)
     figures, findings = measured.figures(), findings_in(measured)
     out.say(run.scenario.name, style="bold")
     if run.scenario.question:

@@ -5,7 +5,7 @@ import io
 
 import pytest
 
-from engine.analysis.run_tables import events_csv, timelines_csv
+from engine.analysis.run_tables import table_csv
 from tests.support import run_checked
 
 RUN = run_checked("""
@@ -21,7 +21,7 @@ def rows(text):
 
 
 def test_events_are_rows_with_their_counts_and_names_stay_text():
-    events = rows(events_csv(RUN))
+    events = rows(table_csv(RUN, "events"))
     assert (events[0]["time"], events[0]["kind"], events[0]["count"]) == ("0", "arrival", "8")
     assert events[0]["job"] == "'=cmd()"
     assert events[0]["text"].startswith("Job =cmd() ")
@@ -31,7 +31,7 @@ def test_events_are_rows_with_their_counts_and_names_stay_text():
 
 
 def test_the_last_row_of_each_timeline_up_to_a_time_agrees_with_the_snapshot():
-    table, latest = rows(timelines_csv(RUN)), {}
+    table, latest = rows(table_csv(RUN, "timelines")), {}
     assert [float(row["time"]) for row in table] == sorted(float(row["time"]) for row in table)
     for time in (0, 45, 100, RUN.duration):
         for row in (row for row in table if float(row["time"]) <= time):

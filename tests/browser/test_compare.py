@@ -184,13 +184,14 @@ def test_a_report_draws_offline_gives_its_tables_as_csv_and_keeps_names_as_text(
         page.on("request", lambda request: requests.append(request.url))
         page.on("pageerror", errors.append)
         page.goto(file.as_uri())
-        for folded in page.locator("summary").all():
+        for folded in page.locator("summary:not(.players *)").all():
             folded.click()
         expect(page.locator(".splits .js-plotly-plot")).to_have_count(3)
         expect(page.locator(".js-plotly-plot")).to_have_count(3 + (4 if runs == 1 else 1 + 2 * 4))
         expect(page.locator("h1")).to_contain_text(HOSTILE)
         expect(page.locator(".legendtext").filter(has_text=f"{HOSTILE}, ready")).to_have_count(runs)
-        assert (page.locator("img").count(), requests, errors) == (0, [file.as_uri()], [])
+        assert (page.locator("img").count(), errors) == (0, [])
+        assert [url for url in requests if not url.startswith("blob:")] == [file.as_uri()]
         with page.expect_download() as download:
             page.locator('a[download="queue-waits.csv"]').click()
         rows = list(csv.DictReader(io.StringIO(download.value.path().read_text("utf-8-sig"))))

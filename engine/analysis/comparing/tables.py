@@ -7,7 +7,7 @@ from typing import Literal
 from ...scenario.imported.stand_ins import standing
 from ...scenario.model.figures import FIGURES, KINDS_OF_UNDONE, Figure
 from ...scenario.model.scenario import Scenario
-from ..csv_text import csv_text
+from ..csv_text import Sheet, csv_text
 from .comparison import Comparison, Entry
 from .settings import Setting, defining_settings, setting_labels, spell_setting
 
@@ -61,10 +61,13 @@ class Table:
     def is_by_group(self) -> bool:
         return self.grouped_by in ("queue", "namespace", "job", "payer")
 
-    def csv(self) -> str:
+    def sheet(self) -> Sheet:
         lead = 0 if self.grouped_by else 1
         rows = ([row.group, *(cell.value for cell in row.cells)][lead:] for row in self.rows)
-        return csv_text([self.grouped_by, *(cell.value for cell in self.header)][lead:], rows)
+        return Sheet([self.grouped_by, *(cell.value for cell in self.header)][lead:], rows)
+
+    def csv(self) -> str:
+        return csv_text(*self.sheet())
 
 
 def figure_tables(comparison: Comparison, resource: str) -> list[Table]:

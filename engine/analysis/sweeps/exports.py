@@ -5,7 +5,7 @@ from typing import Any
 from ...scenario.imported.caveats import caveats
 from ...scenario.model.figures import FIGURES, KINDS_OF_UNDONE, Figure
 from ..backtested import backtest_sentence
-from ..csv_text import csv_text
+from ..csv_text import Sheet, csv_text
 from .grid import Settings, spell_value
 from .notes import result_notes
 from .one_run import CURRENT, ResultRow
@@ -82,6 +82,18 @@ def _figure(combination: Combination, figure: Figure, current: Combination | Non
 
 
 def runs_csv(results: SweepResults) -> str:
+    return csv_text(*runs_sheet(results))
+
+
+def combinations_csv(results: SweepResults, wait: Figure) -> str:
+    return csv_text(*combinations_sheet(results, wait))
+
+
+def _cell(value: object) -> object:
+    return value if isinstance(value, int | float) else spell_value(value)
+
+
+def runs_sheet(results: SweepResults) -> Sheet:
     """A row for each run, with every figure by its path, in seconds, cores and bytes."""
     plan = results.plan
     figures = [each.path for queue in (None, *plan.scenario.groups().tree) for each in results.figures(queue)]
@@ -90,16 +102,16 @@ def runs_csv(results: SweepResults) -> str:
             "confirmation" if row.seed not in plan.seeds else "search",
             row.number == CURRENT,
             row.set.get("seed", row.seed),
-            *(spell_value(row.set[path]) if row.set else None for path in plan.grid.paths),
+            *(_cell(row.set[path]) if row.set else None for path in plan.grid.paths),
             row.reason,
             *map(row.figures.get, figures),
         ]
         for row in results.rows
     )
-    return csv_text([*RUNS_CSV_BEGINNING.split(","), *plan.grid.paths, "reason", *figures], rows)
+    return Sheet([*RUNS_CSV_BEGINNING.split(","), *plan.grid.paths, "reason", *figures], rows)
 
 
-def combinations_csv(results: SweepResults, wait: Figure) -> str:
+def combinations_sheet(results: SweepResults, wait: Figure) -> Sheet:
     """A row for each combination, with its means over the seeds."""
     plan, tags = results.plan, tag_combinations(results, wait)
     figures = results.figures_to_show(wait)
@@ -114,9 +126,9 @@ def combinations_csv(results: SweepResults, wait: Figure) -> str:
         return [*spreads, *map(combination.mean, counts)]
 
     rows = [
-        [*map(spell_value, each.settings.values()), *cells(each), ", ".join(tags[each.number])]
+        [*map(_cell, each.settings.values()), *cells(each), ", ".join(tags[each.number])]
         for each in results.combinations
     ]
     if results.current:
         rows.insert(0, [*[None] * len(plan.grid.paths), *cells(results.current), "current settings"])
-    return csv_text([*plan.grid.paths, *header, "note"], rows)
+    return Sheet([*plan.grid.paths, *header, "note"], rows)

@@ -102,8 +102,8 @@ def run_sweep(plan: SweepPlan, runner: Runner, done: Iterable[ResultRow] = ()) -
 
 
 def stream_sweep(argument: dict[str, Any]) -> Iterator[str]:
-    """For the dashboard's background work. The argument has a `request`, and the `rows` done, as JSON."""
+    """For a worker process. The argument has a `request`, the `rows` done as JSON, and perhaps `workers`."""
     plan = SweepPlan(SweepRequest(**argument["request"]))
-    with local_runner(plan) as runner:
+    with local_runner(plan, argument.get("workers")) as runner:
         for row in run_sweep(plan, runner, map(ResultRow.model_validate_json, argument["rows"])):
             yield row.model_dump_json()

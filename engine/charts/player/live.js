@@ -3,7 +3,7 @@ import { Banner, isLive } from "./banner.js";
 import { PendingPods } from "./pending.js";
 import { Player } from "./player.js";
 import { unpack } from "./replay.js";
-import { withCharts, withTail } from "./tail.js";
+import { withGaps, withTail } from "./tail.js";
 
 const [QUICK_POLL, SLOW_POLL, PATIENCE] = [300, 3000, 5000];
 /** Lets a run of steps, or a drag of the slider, end before the server is asked about the moment. */
@@ -175,11 +175,7 @@ export class LivePlayer extends Player {
 
   /** @type {(base: Recording, tail: Tail | null) => void} */
   #show(base, tail) {
-    const { shapes } = this.#status;
-    const recording = withCharts(tail ? withTail(base, tail) : base, (chart) => ({
-      ...chart,
-      figure: { ...chart.figure, layout: { ...chart.figure.layout, shapes } },
-    }));
+    const recording = withGaps(tail ? withTail(base, tail) : base, this.#status.shapes);
     if (isLive(this.#status) || tail?.events.time.length) recording.closing = LATEST;
     const isFirst = !this.#token;
     if (isFirst || this.following) this.#token = `${this.#identity} ${this.#serial} ${this.#version}`;

@@ -39,8 +39,16 @@ export function withTail(base, tail) {
   return withLongerLines(recording, base.end, tail.events.time);
 }
 
+/** @type {(recording: Recording, shapes?: object[]) => Recording} Veils the spans in which a cluster was not seen. */
+export function withGaps(recording, shapes) {
+  return withCharts(recording, (chart) => ({
+    ...chart,
+    figure: { ...chart.figure, layout: { ...chart.figure.layout, shapes } },
+  }));
+}
+
 /** @type {(recording: Recording, change: (chart: Chart, resource?: Resource) => Chart) => Recording} */
-export function withCharts(recording, change) {
+function withCharts(recording, change) {
   const charts = Object.entries(recording.charts).map(([name, chart]) => [name, change(chart)]);
   const resources = recording.resources.map((each) => ({
     ...each,

@@ -135,6 +135,22 @@ export type Link = Record<"layer" | "system" | "code" | "text", string> & { abou
 export type Fix = Record<"change" | "gain" | "others" | "flags", string>;
 export type Finding = Record<"code" | "title" | "text" | "cluster", string> & { time: number; subject: Subject | null };
 
+/** What alone.py sends with a run that has no server. */
+export interface Carried {
+  /** The `Recording` as gzipped JSON, in base 64. */
+  recording: string;
+  answers: (Pick<NonNullable<Reply["explained"]>, "headline" | "chain" | "answers"> & {
+    question: Subject & Playhead;
+    fixable: boolean;
+  })[];
+  /** The pending asks by reason, for the whole run and by Ray cluster. Empty for a long or an observed run. */
+  byReason: Record<string, Chart>;
+  caveats: string[];
+  gaps: object[];
+  isObserved: boolean;
+  inNotebook: boolean;
+}
+
 export interface Relay {
   data: Reply;
   setStateValue(name: "request", value: Request | LiveRequest): void;

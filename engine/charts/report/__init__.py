@@ -30,12 +30,13 @@ from ..comparison import (
     shared_lines,
     shared_timelines,
 )
+from ..player.alone import player_page
 
 _MOST_JOBS_WITH_BARS = 20
 _HERE = Path(__file__).parent
 TABLE_STYLES = _HERE / "tables.css"
-REPORT_BEGINNING = (_HERE / "layout.html").read_text("utf-8").partition("<title>")[0]
-"""Every report starts with this, which tells it from other HTML files."""
+REPORT_BEGINNING = (_HERE / "layout.html").read_text("utf-8").partition(" blob:")[0]
+"""Every report of every release starts with this, which tells it from other HTML files."""
 
 
 def _download(text: str, kind: str) -> str:
@@ -60,9 +61,13 @@ def part(name: str) -> Callable[..., str]:
     return macro
 
 
+def fragment(template: str, **values: object) -> str:
+    return _TEMPLATES.get_template(template).render(**values)
+
+
 def render(template: str, **values: object) -> str:
     """A whole file, from a template that extends layout.html."""
-    return _TEMPLATES.get_template(template).render(**values, plotly=get_plotlyjs())
+    return fragment(template, **values, plotly=get_plotlyjs())
 
 
 def _job_bars(comparison: Comparison) -> dict[str, Plot]:
@@ -76,10 +81,11 @@ class ReportPart(NamedTuple):
 
     charts: dict[str, Plot]
     lines: list[Line | None]
+    player: str
 
     @classmethod
     def of(cls, timelines: Timelines, picked: Picked) -> "ReportPart":
-        return cls(run_charts(timelines, picked.resource), shared_lines(timelines, picked))
+        return cls(run_charts(timelines, picked.resource), shared_lines(timelines, picked), player_page(timelines.run))
 
 
 def picked_for_report(comparison: Comparison) -> Picked:
@@ -100,6 +106,7 @@ def report_html(comparison: Comparison, parts: Sequence[ReportPart]) -> str:
         {
             "entry": entry,
             "charts": each.charts,
+            "player": each.player,
             "notes": [] if is_observed else [str(note) for note in notes(entry.scenario) if note.path],
             "yaml": "" if is_observed else _download(dump_scenario(scenario), "yaml"),
         }

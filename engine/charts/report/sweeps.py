@@ -30,7 +30,11 @@ _MOST_RUNS_AS_CSV = 2_000
 
 def sweep_report_html(results: SweepResults, wait: Figure) -> str:
     """It covers the runs so far, and compares `wait` with cost."""
-    plan, tags, scenario = results.plan, tag_combinations(results, wait), _to_pass_on(results)
+    plan, tags, scenario = (
+        results.plan,
+        tag_combinations(results, wait),
+        _to_pass_on(results),
+    )
     recommendation = recommend(results)
     advice = recommendation and describe_recommendation(results, recommendation)
     files = [("Combinations as CSV", "sweep.csv", combinations_csv(results, wait))]
@@ -48,7 +52,7 @@ def sweep_report_html(results: SweepResults, wait: Figure) -> str:
         flags=advice and advice.run and set_flags(advice.run.settings()),
         charts=sweep_charts(results, wait, tags) if results.valid else {},
         notes=result_notes(results, wait),
-        combinations=_combinations(results, wait),
+        combinations=combinations_table(results, wait, _MOST_ROWS, "The CSV"),
         files=files,
         settings=scenario_table(scenario),
         yaml=dump_scenario(scenario),
@@ -71,13 +75,14 @@ def _unfinished(results: SweepResults) -> str:
     return f"This sweep was not finished: the report covers {done}, and the others may find a better combination."
 
 
-def _combinations(results: SweepResults, wait: Figure) -> Table:
+def combinations_table(results: SweepResults, wait: Figure, most: int, with_all: str) -> Table:
+    """`with_all` names what has the combinations that do not fit."""
     notes = []
     if len(results.plan.seeds) > 1 and any(results.depends_on_seed(each.number) for each in results.combinations):
         notes.append("Figures are means over the seeds, with the lowest and the highest in brackets.")
-    if (more := len(results.combinations) - _MOST_ROWS) > 0:
-        notes.append(f"Only the best combinations are shown. The CSV has the other {more:,}.")
-    lines = combination_lines(results, wait, _MOST_ROWS, spread_text)
+    if (more := len(results.combinations) - most) > 0:
+        notes.append(f"Only the best combinations are shown. {with_all} has the other {more:,}.")
+    lines = combination_lines(results, wait, most, spread_text)
     return _table("combinations", "Combinations", lines, " ".join(notes))
 
 

@@ -144,6 +144,11 @@ class Scenario(Section):
         None,
     )
 
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        """For a notebook, which would otherwise print every default of every job."""
+        sizes = f"pools: {len(self.pools):,}, queues: {len(self.scheduler.queues):,}, jobs: {len(self.jobs):,}"
+        return {"text/plain": f"<Scenario {self.name!r} ({sizes}). dump_scenario gives it as YAML.>"}
+
     @field_validator("jobs")
     @classmethod
     def _child_clusters_bring_their_usual_jobs(cls, jobs: tuple[Job, ...], info: ValidationInfo) -> tuple[Job, ...]:

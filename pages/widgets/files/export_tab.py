@@ -155,4 +155,7 @@ def _offer_tables(scenario: Scenario) -> None:
         for title in RUN_TABLES:
             name = f"{download_stem(scenario)}-{title.lower()}.csv"
             download_button(f"{title} as CSV", name, Question(recorded, run_table, title).answer)
-    st.caption("Events has a row for everything that happened, with its cause. Timelines has the charts' figures.")
+    st.caption(
+        "Asks has a row for each pod or task, with its wait. Events has everything that happened, with its cause. "
+        "Timelines has the charts' figures."
+    )

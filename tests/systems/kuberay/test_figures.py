@@ -4,7 +4,7 @@ import pytest
 
 from engine.analysis.comparing import Comparison, Result
 from engine.analysis.figures import figures
-from engine.analysis.run_tables import events_csv, timelines_csv
+from engine.analysis.run_tables import table_csv
 from tests.systems.kuberay.stacks import TASKS, intruder, run_stack
 
 FAIL = "actions: [{at: 5m, do: fail_node, node: cpu-1}]"
@@ -58,10 +58,10 @@ def test_a_comparison_notices_other_tasks_but_not_other_workers():
 
 def test_the_csv_files_have_the_tasks_and_the_workers():
     run = run_stack(worker="startup_time: 1m")
-    rows = csv.DictReader(timelines_csv(run).splitlines())
+    rows = csv.DictReader(table_csv(run, "timelines").splitlines())
     values = {(row["name"], row["measure"], float(row["time"])): float(row["value"]) for row in rows}
     assert (values["ray", "pending", 0], values["ray/cpu", "ready", 60]) == (2, 2)
-    events = csv.DictReader(events_csv(run).splitlines())
+    events = csv.DictReader(table_csv(run, "events").splitlines())
     assert {(row["job"], row["ray_cluster"]) for row in events} >= {("work", "ray"), ("ray-cpu", "")}
 
 

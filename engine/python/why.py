@@ -1,0 +1,33 @@
+"""The answer to `Run.why`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..analysis.fixes import Fix
+from ..cli.why_replies import Choices, Reply, run_to
+from ..notation.errors import refuse
+from ..run import Run
+
+
+class Why:
+    """It prints as the `why` command does."""
+
+    def __init__(self, reply: Reply | Choices) -> None:
+        self._reply = reply
+        self.fixes: list[Fix] = list(reply.fixes)
+        """Each has a `text`, and in `set` the settings for `with_settings`."""
+
+    def to_data(self) -> dict[str, Any]:
+        """What `why --json` prints."""
+        return self._reply.to_data()
+
+    def __repr__(self) -> str:
+        return self._reply.text()
+
+
+def ask(run: Run, names: Mapping[str, str | None], at: float | str | None, *, fixes: bool) -> Why:
+    given = [(kind, name) for kind, name in names.items() if name is not None]
+    if len(given) != 1:
+        raise refuse("", "Ask about one thing: give one of job, queue, namespace, pool, node and events.")
+    (kind, name), (run, time) = given[0], run_to(run.scenario, at, run)
+    return Why(Choices(run, time) if kind == "events" else Reply(run, kind, name, time, fixes=fixes))

@@ -1,0 +1,39 @@
+"""A report, opened from a file with no server and no network."""
+
+from playwright.sync_api import expect
+
+from engine import load_scenario, simulate
+
+NAME = "</script></iframe><img src=x>"
+
+
+def test_a_report_plays_steps_and_answers_its_findings(browser, tmp_path):
+    run = simulate(load_scenario("gpu-preemption", {"name": NAME, "pools[0].name": NAME}))
+    run.report(file := tmp_path / "report.html")
+    with browser.new_context(offline=True, viewport={"width": 1366, "height": 650}) as context:
+        page, requests, errors = context.new_page(), [], []
+        page.on("request", lambda request: requests.append(request.url))
+        page.on("pageerror", errors.append)
+        page.goto(file.as_uri())
+        player = page.frame_locator("iframe")
+        now = player.locator(".clock .now")
+        expect(player.locator(".js-plotly-plot")).to_have_count(4)
+
+        player.get_by_label("Step size").select_option("1m")
+        player.get_by_label("Step forward").click()
+        expect(now).to_have_text("1m00s")
+        page.keyboard.press("ArrowRight")
+        expect(now).to_have_text("2m00s")
+        player.get_by_role("button", name="Play", exact=True).click()
+        expect(now).not_to_have_text("2m00s")
+        player.get_by_role("button", name="Pause").click()
+        expect(player.get_by_role("button", name="Act…")).to_be_hidden()
+
+        player.locator(".finding").first.click()
+        expect(player.locator(".why-panel [data-code]:visible").first).to_be_visible()
+        player.get_by_label("Step forward").click()
+        expect(player.locator(".why-panel")).to_contain_text("scalescope why FILE --")
+
+        expect(player.locator(".charts")).to_contain_text(NAME)
+        assert player.locator("img").count() + page.locator("img").count() == 0
+        assert ([url for url in requests if not url.startswith("blob:")], errors) == ([file.as_uri()], [])
