@@ -69,6 +69,8 @@ def read_yaml(text: str | bytes, repeats: list[Problem] | None = None) -> Any:
     if _values_by_punctuation(text) > MAX_YAML_VALUES:
         raise refuse("", _TOO_MANY_VALUES)
     try:
+        if (plain := _read_plain(text)) is not None:
+            return plain
         _check_size(text)
         loader, documents = _Loader(text, repeats), []
         while loader.check_node():
@@ -84,6 +86,45 @@ def read_yaml(text: str | bytes, repeats: list[Problem] | None = None) -> Any:
     if len(documents) > 1:
         raise refuse("", f"The file holds {len(documents)} YAML documents. Keep one scenario, without the --- lines.")
     return documents[0] if documents else None
+
+
+def _read_plain(text: str) -> Any:
+    """Most files use no anchor, tag or merge key, and are built in one pass, at a third of the cost.
+
+    None for any other file, and for one that may have to be refused.
+    """
+    loader, values = _Loader(text), list[Any]()
+    enclosing: list[list[Any]] = []
+    unquoted: dict[str, Any] = {}
+    for _ in range(MAX_YAML_VALUES):
+        event: Any = loader.get_event()
+        kind = type(event)
+        if kind is yaml.ScalarEvent and not (event.tag or event.anchor):
+            value = event.value
+            if event.implicit[0] and value not in unquoted:
+                if value == "<<":
+                    break
+                tag = loader.resolve(yaml.ScalarNode, value, event.implicit)  # type: ignore[no-untyped-call]
+                unquoted[value] = loader.construct_object(yaml.ScalarNode(tag, value))
+            values.append(unquoted[value] if event.implicit[0] else value)
+        elif kind is yaml.MappingEndEvent:
+            if not all(isinstance(key, str) for key in values[::2]):
+                break
+            mapping = dict(zip(values[::2], values[1::2], strict=True))
+            if 2 * len(mapping) < len(values):
+                break
+            (values := enclosing.pop()).append(mapping)
+        elif kind is yaml.SequenceEndEvent:
+            enclosing[-1].append(values)
+            values = enclosing.pop()
+        elif kind is yaml.StreamEndEvent:
+            return values[0] if len(values) == 1 else None
+        elif getattr(event, "anchor", None) or getattr(event, "tag", None) or len(enclosing) >= MAX_YAML_DEPTH:
+            break
+        elif isinstance(event, yaml.CollectionStartEvent):
+            enclosing.append(values)
+            values = []
+    return None
 
 
 def _as_text(content: str | bytes) -> str:

@@ -23,6 +23,7 @@ from .events import (
     NodeLaunched,
     NodeReady,
     NodeRemoved,
+    NodeReserved,
     Noted,
     Outcome,
     QuotaReleased,
@@ -82,6 +83,8 @@ class Counts:
             self._placed(event)
         elif isinstance(event, AskEnded):
             self._ended(event)
+        elif isinstance(event, NodeReserved):
+            pass  # It changes no count, and under load it is a third of the log.
         elif isinstance(event, AsksSubmitted) and not event.placeholder:
             job, count = self.jobs[event.job], len(event.asks)
             job.pending += count

@@ -28,6 +28,8 @@ class Outcome(Enum):
     RELEASED = "released"
     """A placeholder was swapped for its member, or timed out."""
 
+    __hash__ = object.__hash__  # An enum's own is written in Python, and shows in a profile.
+
 
 @dataclass(slots=True)
 class Event:

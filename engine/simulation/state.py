@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
+from operator import le
 from typing import NamedTuple
 
 from ..notation.selectors import tolerates
@@ -149,7 +150,7 @@ class Shape:
         return self.filter.tolerations
 
     def fits(self, kind: NodeKind, room: Vector) -> bool:
-        return fits(self.needs, room) and self.allows[kind]
+        return all(map(le, self.needs, room)) and self.allows[kind]
 
 
 @dataclass(slots=True, eq=False)

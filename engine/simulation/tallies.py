@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from .events import Outcome
 from .vectors import Vector
 
-_COUNTED_OUTCOMES = tuple(outcome for outcome in Outcome if outcome is not Outcome.RELEASED)
-ASK_FIGURES = ("running", "pending", *(outcome.value for outcome in _COUNTED_OUTCOMES), "placeholders")
+_COUNTED_OUTCOMES = {outcome.value: outcome for outcome in Outcome if outcome is not Outcome.RELEASED}
+ASK_FIGURES = ("running", "pending", *_COUNTED_OUTCOMES, "placeholders")
 
 
 @dataclass(slots=True)
@@ -56,7 +56,7 @@ class JobTally:
         return self.placeholder_amounts if placeholder else self.amounts
 
     def figures(self) -> dict[str, int]:
-        ended = {outcome.value: self.ended[outcome] for outcome in _COUNTED_OUTCOMES}
+        ended = {name: self.ended.get(outcome, 0) for name, outcome in _COUNTED_OUTCOMES.items()}
         return {"running": self.running, "pending": self.pending, **ended, "placeholders": self.placeholders}
 
 
