@@ -1,6 +1,6 @@
 """YUNIKORN-2270: the core just before the fix. Several asks pick the same victim, and none of them preempts again."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from itertools import islice
 
 from ....notation.durations import TICKS_PER_SECOND
@@ -36,21 +36,18 @@ class Preemptor2270(Preemptor):
         super().__init__(cache)
         self._last_attempt: dict[Ask, int] = {}
 
-    def backlogs_due(self) -> Collection[Backlog]:
-        return set(self._cache.backlogs.values())
+    def decide(self, ahead_of: Ask | None) -> list[Decision]:
+        return self._walk(self._cache.backlogs, ahead_of)
 
-    def try_preemption(self, backlog: Backlog, ahead_of: Ask | None) -> list[Decision]:
+    def _attempt(self, leaf: QueueState, ahead_of: Ask | None) -> list[Decision]:
         now = self._cache.now
-        for group, ask in self._first_in_line(backlog):
+        for group, ask in self._first_in_line(self._cache.backlogs[leaf]):
             if ask is ahead_of:
                 break
             if self._next_attempt(ask, now) == now and self._last_attempt.get(ask) != now:
                 self._last_attempt[ask] = now
                 if (search := self._viable_search(group)) and (result := self._result(search, ask)):
-                    return self._preempt(ask, backlog.leaf, result)
-        return []
-
-    def try_remaining(self, backlogs: list[Backlog]) -> list[Decision]:
+                    return self._preempt(ask, leaf, result)
         return []
 
     def _first_in_line(self, backlog: Backlog) -> Iterator[tuple[AskGroup, Ask]]:

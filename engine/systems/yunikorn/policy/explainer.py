@@ -19,8 +19,9 @@ from ..reasons import NodeReserved, PhantomUsage, PreemptionDelay, PreemptionSpe
 from .pending_asks import AppState, AskGroup
 from .preemption import Preemptor
 from .preemption_timers import delay_ends
-from .queues import Limit, QueueState
+from .queues import QueueState
 from .scheduler_cache import SchedulerCache
+from .shape_counts import Limit
 from .why_chosen import ChoiceExplainer
 from .why_no_preemption import PreemptionOutlook
 

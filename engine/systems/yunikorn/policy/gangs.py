@@ -22,7 +22,8 @@ from ..causes import (
     PlaceholderSwapped,
     PlaceholderTooSmall,
 )
-from .queues import QueueState, named, within
+from .queues import QueueState, named
+from .shape_counts import within
 
 _SWAPPED = PlaceholderSwapped()
 
@@ -76,8 +77,8 @@ class Gangs:
         self._to_backlog = to_backlog
         self._may_swap = may_swap
         self._gangs: dict[Application, _GangState] = {}
-        self._changed: dict[_GangState, None] = {}
-        self._deadlines: list[tuple[int, int, _GangState]] = []
+        self.changed: dict[_GangState, None] = {}
+        self.deadlines: list[tuple[int, int, _GangState]] = []
 
     def begin(self, application: Application, spec: Gang) -> None:
         self._gangs[application] = _GangState(application, spec)
@@ -87,7 +88,7 @@ class Gangs:
         gang = self._gangs.get(asks[0].application)
         if gang is None:
             return False
-        self._changed[gang] = None
+        self.changed[gang] = None
         if asks[0].placeholder:
             gang.placeholders.update(dict.fromkeys(asks))
             return False
@@ -95,18 +96,18 @@ class Gangs:
         gang.members.setdefault(asks[0].job, OrderedDict()).update(dict.fromkeys(asks))
         return True
 
-    def ask_placed(self, ask: Ask, now: int) -> None:
-        if (gang := self._gangs.get(ask.application)) and ask.placeholder:
-            self._changed[gang] = None
+    def placeholder_placed(self, ask: Ask, now: int) -> None:
+        if gang := self._gangs.get(ask.application):
+            self.changed[gang] = None
             gang.held[ask.job.listed][ask] = None
             if not gang.timer_started:
                 gang.timer_started = True
-                heapq.heappush(self._deadlines, (now + ticks(gang.spec.timeout), ask.id, gang))
+                heapq.heappush(self.deadlines, (now + ticks(gang.spec.timeout), ask.id, gang))
 
     def ask_gone(self, ask: Ask) -> None:
         """It has ended, or is leaving."""
         if (gang := self._gangs.get(ask.application)) and is_tried(ask.job):
-            self._changed[gang] = None
+            self.changed[gang] = None
             gang.held[ask.job.listed].pop(ask, None)
             gang.members.get(ask.job, OrderedDict()).pop(ask, None)
             if ask.ended:
@@ -115,7 +116,7 @@ class Gangs:
 
     def incomplete(self, jobs: Collection[JobState]) -> Iterator[JobReason]:
         """The members that wait for their gangs' placeholders."""
-        deadlines = {gang: deadline / TICKS_PER_SECOND for deadline, _, gang in self._deadlines}
+        deadlines = {gang: deadline / TICKS_PER_SECOND for deadline, _, gang in self.deadlines}
         for gang in (gang for gang in self._gangs.values() if not gang.is_complete):
             for job, members in gang.members.items():
                 if members and job in jobs:
@@ -124,15 +125,15 @@ class Gangs:
                     yield JobReason(job, len(members), GangIncomplete(gang.placed, gang.size, lacking, *timing))
 
     def next_deadline(self) -> int | None:
-        while self._deadlines and self._deadlines[0][2].application not in self._gangs:
-            heapq.heappop(self._deadlines)
-        return self._deadlines[0][0] if self._deadlines else None
+        while self.deadlines and self.deadlines[0][2].application not in self._gangs:
+            heapq.heappop(self.deadlines)
+        return self.deadlines[0][0] if self.deadlines else None
 
     def time_out(self, now: int) -> list[Decision]:
-        while self._deadlines and (deadline := self.next_deadline()) is not None and deadline <= now:
-            gang = heapq.heappop(self._deadlines)[2]
+        while (deadline := self.next_deadline()) is not None and deadline <= now:
+            gang = heapq.heappop(self.deadlines)[2]
             del self._gangs[gang.application]
-            self._changed.pop(gang, None)
+            self.changed.pop(gang, None)
             name, spec = gang.application.name, gang.spec
             cause: Cause = PlaceholdersUnused(name, len(gang.placeholders))
             if not gang.is_complete:
@@ -146,11 +147,11 @@ class Gangs:
         return []
 
     def replace_placeholders(self, now: int) -> list[Decision]:
-        for gang in list(self._changed) if self._changed else ():
+        for gang in list(self.changed):
             gang.is_complete = gang.is_complete or gang.placed == gang.size
             if gang.is_complete and (decisions := self._next_swap(gang, now)):
                 return decisions
-            del self._changed[gang]
+            del self.changed[gang]
             if not (gang.placeholders or any(gang.members.values())):
                 del self._gangs[gang.application]
         return []

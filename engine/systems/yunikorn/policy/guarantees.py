@@ -2,7 +2,8 @@
 
 from ....simulation.state import Shape
 from ....simulation.vectors import Vector
-from .queues import Limit, QueueState
+from .queues import QueueState
+from .shape_counts import Limit
 
 
 def guaranteed_queues(queue: QueueState, ask_queue: QueueState) -> list[QueueState]:

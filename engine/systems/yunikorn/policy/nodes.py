@@ -1,29 +1,27 @@
 """The nodes that are ready and unreserved, grouped by kind and free room so that equal nodes are judged once."""
 
+import math
 from bisect import bisect_left, insort
-from collections import Counter
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
 from heapq import merge
 from itertools import groupby
 from operator import attrgetter
+from typing import TYPE_CHECKING
 
 from ....simulation.state import Ask, MachinePool, Node, NodeKind, Shape
 from ....simulation.vectors import ResourceSpace, Vector, added
+from .node_groups import NodeGroup, NodeGroups, waste
 from .predicates import Predicates
+
+if TYPE_CHECKING:
+    from .room_table import RoomTable
 
 _ORDER = attrgetter("order")
 _KEY = attrgetter("key")
-
-
-@dataclass(slots=True, eq=False)
-class _NodeGroup:
-    kind: NodeKind
-    free: Vector
-    key: tuple[float, int, Vector]
-    """Starts with the usage, negated under binpacking."""
-    nodes: list[Node] = field(default_factory=list)
+FEW_GROUPS = 24
+"""Up to this many are tried one by one, which is quicker than asking NumPy."""
 
 
 class UnreservedNodes:
@@ -32,17 +30,26 @@ class UnreservedNodes:
         self._ruled = predicates.ruled
         self._scored = space.positions("cpu", "memory")
         self._direction = -1 if node_sort == "binpacking" else 1
-        self._groups: dict[tuple[NodeKind, Vector], _NodeGroup] = {}
-        self._in_order: list[_NodeGroup] = []
-        self.group_of: dict[Node, _NodeGroup] = {}
-        self._per_kind = Counter[NodeKind]()
-        self._without_room: set[Shape] = set()
+        self.groups = NodeGroups()
+        self._in_order: list[NodeGroup] = []
+        self.group_of: dict[Node, NodeGroup] = {}
+        self._per_kind: dict[NodeKind, int] = defaultdict(int)
+        self.serial = 0
+        """That of the newest group. Only a new group can bring room for a shape that had none."""
+        self._no_room_as_of: dict[Shape, int] = {}
         self._shut_out: set[Shape] = set()
         """The shapes with rules about other pods that have found no node since the last change that bears on them."""
-        self._seen_room: dict[Shape, _NodeGroup] = {}
+        self._seen_room: dict[Shape, NodeGroup] = {}
         self._seen_holder: dict[Shape, NodeKind] = {}
         # Under load the same few groups empty and fill all the time.
         self._empty_group = lru_cache(256)(self._new_group)
+        self._waste = lru_cache(1024)(_waste_on)
+
+    @cached_property
+    def _table(self) -> "RoomTable":
+        from .room_table import RoomTable  # A small cluster need not wait for NumPy to load.
+
+        return RoomTable(self.groups)
 
     def in_pool(self, pool: MachinePool, shape: Shape) -> Iterator[Node]:
         """Those whose labels and taints suit the shape, in order of creation."""
@@ -56,11 +63,11 @@ class UnreservedNodes:
             if group.free == free:
                 return
             self.discard(node)
-        group = self._groups.get((kind, free))
+        group = self.groups.get((kind, free))
         if group is None:
-            group = self._groups[kind, free] = self._empty_group(kind, free)
+            group = self.groups[kind, free] = self._empty_group(kind, free)
             insort(self._in_order, group, key=_KEY)
-            self._without_room = {shape for shape in self._without_room if not shape.fits(kind, free)}
+            group.serial = self.serial = self.serial + 1
         insort(group.nodes, node, key=_ORDER)
         self.group_of[node] = group
         self._per_kind[kind] += 1
@@ -78,8 +85,8 @@ class UnreservedNodes:
         """Whether the ask could start on the node now, reserved or not."""
         return shape.fits(node.kind, node.free) and self.predicates.pass_on(shape, node)
 
-    def _new_group(self, kind: NodeKind, free: Vector) -> _NodeGroup:
-        return _NodeGroup(kind, free, (self._direction * self._usage(kind.pool, free), kind.index, free))
+    def _new_group(self, kind: NodeKind, free: Vector) -> NodeGroup:
+        return NodeGroup(kind, free, (self._direction * self._usage(kind.pool, free), kind.index, free))
 
     def discard(self, node: Node) -> None:
         if group := self.group_of.pop(node, None):
@@ -88,7 +95,7 @@ class UnreservedNodes:
                 del group.nodes[bisect_left(group.nodes, node.order, key=_ORDER)]
             else:
                 group.nodes.clear()
-                del self._groups[group.kind, group.free]
+                del self.groups[group.kind, group.free]
                 del self._in_order[bisect_left(self._in_order, group.key, key=_KEY)]
 
     def usage(self, node: Node) -> float:
@@ -100,34 +107,45 @@ class UnreservedNodes:
         return added(used) / len(used) if used else 0.0
 
     def have_room(self, shape: Shape) -> bool:
-        if shape in self._without_room:
+        as_of = self._no_room_as_of.get(shape, -FEW_GROUPS)
+        if as_of == self.serial:
             return False
-        seen = self._seen_room.get(shape)
-        return bool(seen and seen.nodes) or self.first_with_room(shape) is not None
+        if (seen := self._seen_room.get(shape)) and seen.nodes:
+            return True
+        if self.serial - as_of >= FEW_GROUPS:
+            return self.first_with_room(shape) is not None
+        for group in self.groups.newer_than(as_of):
+            if shape.fits(group.kind, group.free):
+                self._seen_room[shape] = group
+                return True
+        self._no_room_as_of[shape] = self.serial
+        return False
 
-    def with_room(self, shapes: Collection[Shape]) -> list[Shape]:
-        if not self.group_of or self._without_room.issuperset(shapes):
-            return []
-        return list(filter(self.have_room, shapes))
+    def _may_have_room(self, shape: Shape) -> Iterable[NodeGroup]:
+        """In order of usage."""
+        groups = self._in_order
+        if len(groups) <= FEW_GROUPS or shape.fits(groups[0].kind, groups[0].free):
+            return groups
+        return self._table.with_room(shape)
 
     def first_with_room(self, shape: Shape) -> Node | None:
         if shape in self._ruled:
             return self._first_to_pass(shape)
-        best: _NodeGroup | None = None
-        for group in self._in_order:
+        best: NodeGroup | None = None
+        for group in self._may_have_room(shape):
             if best and group.key[0] != best.key[0]:
                 break
             if shape.fits(group.kind, group.free) and (not best or group.nodes[0].order < best.nodes[0].order):
                 best = group
         if best is None:
-            self._without_room.add(shape)
+            self._no_room_as_of[shape] = self.serial
             return None
         self._seen_room[shape] = best
         return best.nodes[0]
 
     def _first_to_pass(self, shape: Shape) -> Node | None:
         if shape not in self._shut_out:
-            fitting = (group for group in self._in_order if shape.fits(group.kind, group.free))
+            fitting = (group for group in self._may_have_room(shape) if shape.fits(group.kind, group.free))
             for _, equally_used in groupby(fitting, key=lambda group: group.key[0]):
                 for node in merge(*(group.nodes for group in equally_used), key=_ORDER):
                     if self.predicates.pass_on(shape, node):
@@ -137,15 +155,13 @@ class UnreservedNodes:
 
     def can_reserve(self, shape: Shape) -> bool:
         """The core picks the node first, and reserves nothing if the rules about other pods then fail on that one."""
-        return self._could_hold(shape) and (
-            shape not in self._ruled or self.predicates.pass_on(shape, self.best_to_reserve(shape))
-        )
+        seen = self._seen_holder.get(shape)
+        if not ((seen and self._per_kind[seen]) or self._could_hold(shape)):
+            return False
+        return shape not in self._ruled or self.predicates.pass_on(shape, self.best_to_reserve(shape))
 
     def _could_hold(self, shape: Shape) -> bool:
         """Whether one of them would fit the ask if it were empty."""
-        seen = self._seen_holder.get(shape)
-        if seen and self._per_kind[seen]:
-            return True
         for kind, nodes in self._per_kind.items():
             if nodes and shape.fits(kind, kind.pool.capacity):
                 self._seen_holder[shape] = kind
@@ -154,11 +170,11 @@ class UnreservedNodes:
 
     def best_to_reserve(self, shape: Shape) -> Node:
         """The node on which waiting wastes least. One of them must be able to hold the ask."""
-        groups = [group for group in self._in_order if shape.fits(group.kind, group.kind.pool.capacity)]
+        groups = self._in_order if len(self._in_order) <= FEW_GROUPS else self._table.least_wasteful(shape)
         if len(groups) > 1:
-            groups = [min(groups, key=lambda group: (waste(shape, group.free), group.key[0], group.nodes[0].order))]
+            groups = [min(groups, key=lambda group: (self._waste(shape, group), group.key[0], group.nodes[0].order))]
         return groups[0].nodes[0]
 
 
-def waste(shape: Shape, room: Vector) -> float:
-    return added((free - asked) / free for asked, free in zip(shape.amounts, room, strict=True) if free > asked)
+def _waste_on(shape: Shape, group: NodeGroup) -> float:
+    return waste(shape, group.free) if group.could_hold(shape) else math.inf

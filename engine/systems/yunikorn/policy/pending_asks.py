@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from ....simulation.state import Ask, JobState, Shape
 from ....simulation.vectors import Vector
-from .queues import Limit, QueueState
+from .queues import QueueState
 
 _KEY = attrgetter("key")
 _Value = TypeVar("_Value")
@@ -61,17 +61,13 @@ class AskGroup:
 class Backlog:
     def __init__(self, leaf: QueueState) -> None:
         self.leaf = leaf
-        self.shapes: dict[Shape, int] = {}
-        """The number of pending asks of each shape that has any."""
         self.may_reserve: dict[Shape, int] = defaultdict(int)
-        """How many of those are old enough to reserve a node and have none."""
+        """How many pending asks of each shape are old enough to reserve a node and have none."""
         self.apps: list[AppState] = []
         """Those with pending asks, in application order."""
         self._unreserved_apps: list[AppState] = []
         """Those of them with an ask that has no reservation."""
         self.running_apps: dict[AppState, None] = {}
-        self._entitled = False
-        self._entitled_as_of: Limit | None = None
 
     def groups(self, *, unreserved: bool = False) -> Iterator[AskGroup]:
         """In the order of the walk, which skips the applications that `max_applications` holds back."""
@@ -83,37 +79,27 @@ class Backlog:
                 if group.unreserved or not unreserved:
                     yield group
 
-    def could_be_entitled(self) -> bool:
-        """Whether any of its asks passes the quick test for preemption."""
-        if (left := self.leaf.guarantee_left()) is not self._entitled_as_of:
-            self._entitled, self._entitled_as_of = any(map(self.leaf.could_be_entitled, self.shapes)), left
-        return self._entitled
-
     def add(self, group: AskGroup, asks: Sequence[Ask]) -> None:
         if not group.asks:
             insort(group.app.groups, group, key=_KEY)
             self.reorder(group.app)
+            self.leaf.add_pending_group(group.job.shape, group.job.spec.priority, 1)
         group.asks.update(dict.fromkeys(asks))
         group.unreserved.update(dict.fromkeys(asks))
-        self._count(group.job, len(asks))
+        self.leaf.add_pending(group.job.shape, len(asks))
+        self.leaf.changed()
         self._count_unreserved(group.app, len(asks))
 
     def remove(self, group: AskGroup, ask: Ask) -> None:
-        self.reserved(group, ask)
+        """The caller tells the leaf that it has changed."""
+        if ask in group.unreserved:
+            self.reserved(group, ask)
         del group.asks[ask]
-        self._count(group.job, -1)
+        self.leaf.add_pending(group.job.shape, -1)
         if not group.asks:
             group.app.groups.remove(group)
             self.reorder(group.app)
-
-    def _count(self, job: JobState, change: int) -> None:
-        shape = job.shape
-        self.shapes[shape] = count = self.shapes.get(shape, 0) + change
-        if count in (0, change):
-            self._entitled_as_of = None
-        if not count:
-            del self.shapes[shape]
-        self.leaf.add_pending(shape, job.spec.priority, change)
+            self.leaf.add_pending_group(group.job.shape, group.job.spec.priority, -1)
 
     def _count_unreserved(self, app: AppState, change: int) -> None:
         if not app.unreserved:
@@ -136,6 +122,7 @@ class Backlog:
         group.unreserved = OrderedDict.fromkeys(sorted([ask, *group.unreserved], key=attrgetter("id")))
         self.may_reserve[ask.shape] += group.may_reserve
         self._count_unreserved(group.app, 1)
+        self.leaf.changed()
 
     def reorder(self, app: AppState) -> None:
         """Move an application to its place after its priority or use has changed."""

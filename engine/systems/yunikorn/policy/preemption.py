@@ -1,6 +1,6 @@
 """Preemption for queues that are under their guarantee: which asks attempt it in a cycle, and what a success does."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Container, Iterator
 from operator import attrgetter
 
 from ....notation.durations import TICKS_PER_SECOND
@@ -10,7 +10,7 @@ from ....simulation.state import Ask
 from ..causes import AwaitingVictims, UnderGuarantee
 from ..reasons import NextAttempt
 from .guarantees import guaranteed_queues
-from .pending_asks import AskGroup, Backlog
+from .pending_asks import AskGroup
 from .preemption_timers import ATTEMPTS_PER_CYCLE, RETRY_TICKS
 from .queues import QueueState, named
 from .scheduler_cache import SchedulerCache
@@ -26,21 +26,43 @@ class Preemptor:
     def __init__(self, cache: SchedulerCache) -> None:
         self._cache = cache
         self._timers = cache.preemption_timers
+        self._order = cache.tree.root.order
 
-    def backlogs_due(self) -> Collection[Backlog]:
-        """Those in which an ask may have an attempt left at this instant."""
-        return self._timers.trying
+    def decide(self, ahead_of: Ask | None) -> list[Decision]:
+        """Make the attempts of the asks that the walk through the queues passes on its way to `ahead_of`."""
+        if not (trying := self._timers.trying):
+            return []
+        return self._walk(trying, ahead_of) if ahead_of else self._walk_to_the_end()
 
     def next_wake(self) -> int | None:
         return self._timers.next_wake(self._cache.last_change)
 
-    def try_preemption(self, backlog: Backlog, ahead_of: Ask | None) -> list[Decision]:
-        """Make the attempts of the asks that the walk passes on its way to `ahead_of`."""
-        due = self._timers.due(backlog)
+    def _walk(self, trying: Container[QueueState], ahead_of: Ask | None) -> list[Decision]:
+        last = self._cache.group_of[ahead_of].app.backlog.leaf if ahead_of else None
+        for leaf in filter(trying.__contains__, self._order.ahead_of(last)):
+            if decided := self._attempt(leaf, None):
+                return decided
+        return self._attempt(last, ahead_of) if last and last in trying else []
+
+    def _walk_to_the_end(self) -> list[Decision]:
+        """Under load most leaves are over their guarantees, and those fail together."""
+        timers = self._timers
+        worth_trying = timers.worth_trying()
+        hopeless = timers.trying - worth_trying
+        leaves = [leaf for leaf in self._order.sort(worth_trying) if leaf.pending_groups]
+        for leaf in leaves:
+            if decided := self._attempt(leaf, None):
+                timers.fail(hopeless.intersection(self._order.ahead_of(leaf)))
+                return decided
+        timers.fail(hopeless)
+        return self._attempt_remaining([leaf for leaf in leaves if timers.due(leaf)])
+
+    def _attempt(self, leaf: QueueState, ahead_of: Ask | None) -> list[Decision]:
+        due = self._timers.due(leaf)
         if not due:
             return []
         stop = (self._cache.group_of[ahead_of].position, ahead_of.id) if ahead_of else None
-        attempts, admits = ATTEMPTS_PER_CYCLE, backlog.leaf.admits_application()
+        attempts, admits = ATTEMPTS_PER_CYCLE, leaf.admits_application()
         for group in sorted(due, key=_POSITION):
             position = group.position
             if not attempts or (stop and position > stop[0]):
@@ -56,19 +78,18 @@ class Preemptor:
                 attempts -= 1
                 ask = asks.popleft()
                 if search and (result := self._result(search, ask)):
-                    return self._preempt(ask, backlog.leaf, result)
+                    return self._preempt(ask, leaf, result)
             del due[group]
         return []
 
-    def try_remaining(self, backlogs: list[Backlog]) -> list[Decision]:
+    def _attempt_remaining(self, leaves: list[QueueState]) -> list[Decision]:
         """Asks beyond a leaf's attempts per cycle get theirs in the next cycles, in which nothing else can happen."""
-        backlogs = [backlog for backlog in backlogs if self._timers.due(backlog)]
-        if not any(map(self._any_would_succeed, backlogs)):
-            for backlog in backlogs:
-                self._timers.due(backlog).clear()
-        while any(map(self._timers.due, backlogs)):
-            for backlog in backlogs:
-                if decided := self.try_preemption(backlog, ahead_of=None):
+        if not any(map(self._any_would_succeed, leaves)):
+            for leaf in leaves:
+                self._timers.due(leaf).clear()
+        while any(map(self._timers.due, leaves)):
+            for leaf in leaves:
+                if decided := self._attempt(leaf, None):
                     return decided
         return []
 
@@ -77,8 +98,8 @@ class Preemptor:
         at = self._timers.next_attempt(group, now)
         yield asks, NextAttempt(at / TICKS_PER_SECOND, RETRY_TICKS / TICKS_PER_SECOND)
 
-    def _any_would_succeed(self, backlog: Backlog) -> bool:
-        for group in self._timers.due(backlog):
+    def _any_would_succeed(self, leaf: QueueState) -> bool:
+        for group in self._timers.due(leaf):
             if search := self._viable_search(group):
                 reservations = dict.fromkeys(map(self._cache.reservations.of_ask.get, self._timers.remaining(group)))
                 if any(search.result(reservation.node if reservation else None) for reservation in reservations):

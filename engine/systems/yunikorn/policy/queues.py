@@ -1,11 +1,13 @@
-"""The queue tree: limits, running totals, and the order in which queues are served."""
+"""The queue tree: limits, running totals, and what the order of the queues goes by."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from itertools import filterfalse
-from operator import attrgetter
+from collections import ChainMap
+from collections.abc import Iterable, Iterator, Mapping
+from operator import add, sub, truediv
 from typing import Any
+
+from msgspec import Struct
 
 from ....notation.quantities import UNITS_PER_WHOLE, units, whole
 from ....scenario.model.queues import ROOT, Queue, effective_limit, parent_of
@@ -14,11 +16,8 @@ from ....simulation.reasons.pending import LimitUse
 from ....simulation.state import Shape
 from ....simulation.vectors import ResourceSpace, Vector, minus, plus
 from .properties import Properties
-
-Limit = dict[int, int]
-"""Amounts by position, for the resources that a limit names. It says nothing about the others."""
-
-_KEY, _PENDING_ASKS = attrgetter("_key"), attrgetter("pending_asks")
+from .queue_order import QueueOrder
+from .shape_counts import Limit, ShapeCounts, within
 
 
 def smallest_amounts(space: ResourceSpace) -> Vector:
@@ -30,23 +29,35 @@ def named(limit: Limit, space: ResourceSpace) -> Amounts:
     return tuple((space.names[index], whole(amount)) for index, amount in limit.items())
 
 
-def within(amounts: Vector, limit: Limit) -> bool:
-    return all(amounts[index] <= most for index, most in limit.items() if amounts[index])
+class _Guarantee(Struct):
+    """What is known of a queue's guarantee until the queue changes."""
+
+    left: Limit
+    is_over: bool
+    covers_an_ask: bool | None = None
 
 
 class QueueState:
-    """Keep it below 30 attributes: past that, CPython looks each of them up more slowly."""
+    # Past 30 attributes, CPython looks up those without a slot more slowly.
+    __slots__ = ("__dict__", "_below_root", "_changed_siblings", "_guarantee", "_pending_total", "allocated", "lineage")
 
     def __init__(self, spec: Queue, parent: QueueState | None, position: int, space: ResourceSpace) -> None:
         self.path = spec.path
         self.parent = parent
         self.children: list[QueueState] = []
         self.lineage: tuple[QueueState, ...] = (self, *(parent.lineage if parent else ()))
-        self._position = position
+        self._below_root = self.lineage[:-1]
+        self.position = position
         self._space = space
         self._smallest = smallest_amounts(space)
 
         self.properties: Properties = Properties(spec.properties, parent.properties if parent else None)
+        self.order: QueueOrder[QueueState] = QueueOrder(priority_first=self.properties.priority_first)
+        self.waiting_leaves: Iterable[QueueState] = (self,)
+        """Its part of its parent's order."""
+        self._changed_siblings: set[QueueState] = parent.order.changed if parent else set()
+        self.watchers: list[set[QueueState]] = []
+        """A leaf is added to each of these whenever its use, its pending asks or its limits change."""
         self.set_limits(spec)
 
         self.allocated = space.zero
@@ -56,23 +67,27 @@ class QueueState:
         """The part of `allocated` that no ask holds."""
         self.running_apps = 0
         """The number that count against `max_applications`."""
-        self.pending_asks = 0
-        self._pending_total = 0
-        self._pending_priorities: dict[int, int] = {}
-        self._priority: float | None = None
-        self._bases: list[int] | None = None
-        self._limiting_apps: list[QueueState] | None = None
-        """The queues of its lineage that have a `max_applications`."""
-        self._share: float | list[float] | None = None
-        self._over_guarantee: bool | None = None
-        self._guarantee_left: Limit | None = None
-        self._key: tuple[Any, ...] | None = None
-        self._order: list[QueueState] | None = None
+        self.pending_groups = self._pending_total = 0
+        self.pending_shapes = ShapeCounts()
+        self._pending_priorities: dict[float, int] = {}
+        """As its parent sees them."""
+        self.is_blocked = False
+        """The walk has found that no ask in it can act, whatever the nodes offer, until it changes."""
+        self._guarantee: _Guarantee | None = None
+        self._bases: list[int] = []
+        self._bases_for: Limit | None = None
+        """The root's max when they were worked out. It is replaced whenever any limit changes."""
 
     def set_limits(self, spec: Queue) -> None:
         self.guaranteed = self._limit(spec.guaranteed)
         self.max = self._limit(spec.max)
         self.max_applications = spec.max_applications or 0
+
+    def limits_changed(self) -> None:
+        """Its own, or an ancestor's."""
+        self._limiting_apps = [queue for queue in self.lineage if queue.max_applications]
+        self._limiting = [queue for queue in self.lineage if queue.max or not queue.parent]
+        self.changed()
 
     def _limit(self, resources: dict[str, float]) -> Limit:
         return {self._space.index[name]: units(amount) for name, amount in effective_limit(resources).items()}
@@ -93,11 +108,24 @@ class QueueState:
     def exceeded_max(self, shape: Shape) -> tuple[QueueState, int] | None:
         """The nearest queue whose max the ask would pass, with the position of the resource."""
         amounts = shape.amounts
-        for queue in self.lineage:
-            for index in queue.max:
-                if amounts[index] and amounts[index] + queue.allocated[index] > queue.max[index]:
+        for queue in self._limiting:
+            for index, most in queue.max.items():
+                if amounts[index] + queue.allocated[index] > most and amounts[index]:
                     return queue, index
         return None
+
+    def headroom(self) -> Limit:
+        left: Limit = {}
+        for queue in self._limiting:
+            for index, most in queue.max.items():
+                left[index] = min(most - queue.allocated[index], left.get(index, most))
+        return left
+
+    def is_full(self) -> bool:
+        """Whether its own max leaves no room for any of its pending asks."""
+        if not self.max:
+            return False
+        return not any(self.pending_shapes.within({at: most - self.allocated[at] for at, most in self.max.items()}))
 
     def limit_use(self, limit: Limit, index: int, shape: Shape, used: Vector) -> LimitUse:
         """One resource of its max or guarantee, with its use and the ask's amount, for an answer."""
@@ -105,124 +133,101 @@ class QueueState:
         return LimitUse(self.path, self._space.names[index], *map(whole, figures))
 
     def admits_application(self) -> bool:
-        if self._limiting_apps is None:
-            self._limiting_apps = [queue for queue in self.lineage if queue.max_applications]
         return not (self._limiting_apps and any(queue.is_at_max_applications for queue in self._limiting_apps))
 
     def could_be_entitled(self, shape: Shape) -> bool:
         """The quick part of the test for preemption. Under an ancestor's guarantee it takes the victims to tell."""
         if not self.guaranteed:
             return any(queue.guaranteed for queue in self.lineage)
-        amounts = shape.amounts
-        for index, left in self.guarantee_left().items():  # noqa: SIM110  (a generator shows in a profile)
-            if amounts[index] and amounts[index] > left:
-                return False
-        return True
+        return within(shape.amounts, self.guarantee_left())
+
+    def any_could_be_entitled(self) -> bool:
+        """The same for its pending asks."""
+        if not self.guaranteed:
+            return any(queue.guaranteed for queue in self.lineage)
+        guarantee = self._guarantee or self._count_guarantee()
+        if guarantee.covers_an_ask is None:
+            guarantee.covers_an_ask = any(self.pending_shapes.within(guarantee.left))
+        return guarantee.covers_an_ask
 
     def guarantee_left(self) -> Limit:
         """Victims that are already chosen count as gone."""
-        if self._guarantee_left is None:
-            used, preempting = self.allocated, self.preempting
-            self._guarantee_left = {at: most - used[at] + preempting[at] for at, most in self.guaranteed.items()}
-        return self._guarantee_left
+        return (self._guarantee or self._count_guarantee()).left
 
     def is_over_guarantee(self) -> bool:
-        if self._over_guarantee is None:
-            self._over_guarantee = min(self.guarantee_left().values()) < 0
-        return self._over_guarantee
+        return (self._guarantee or self._count_guarantee()).is_over
+
+    def _count_guarantee(self) -> _Guarantee:
+        left = {at: most - self.allocated[at] + self.preempting[at] for at, most in self.guaranteed.items()}
+        self._guarantee = _Guarantee(left, min(left.values(), default=0) < 0)
+        return self._guarantee
 
     @property
     def is_at_max_applications(self) -> bool:
         return 0 < self.max_applications <= self.running_apps
 
-    def add_pending(self, shape: Shape, priority: int, count: int) -> None:
-        after = self._pending_priorities[priority] = self._pending_priorities.get(priority, 0) + count
-        if not after:
-            del self._pending_priorities[priority]
-        total, came_or_went = sum(shape.amounts) * count, after in (0, count)
-        for queue in self.lineage:
-            queue.pending_asks += count
+    def add_pending(self, shape: Shape, count: int) -> None:
+        """Call `changed` afterwards, as for the next."""
+        total = sum(shape.amounts) * count
+        for queue in self._below_root:
             queue._pending_total += total
-            queue._key = queue._order = None
-            if came_or_went:
-                queue._priority = None
+
+    def add_pending_group(self, shape: Shape, priority: float, count: int) -> None:
+        """A group of equal asks has begun (1) or ceased (-1) to wait."""
+        for queue in self.lineage:
+            queue.pending_groups += count
+            queue.pending_shapes.add(shape, count)
+            priority, counts = queue.properties.effective_priority(priority), queue._pending_priorities
+            counts[priority] = counts.get(priority, 0) + count
+            if not counts[priority]:
+                del counts[priority]
 
     def allocate(self, amounts: Vector) -> None:
         for queue in self.lineage:
-            queue.allocated = plus(queue.allocated, amounts)
-            queue._key = queue._order = queue._share = queue._guarantee_left = queue._over_guarantee = None
+            queue.allocated = tuple(map(add, queue.allocated, amounts))
+        self.changed()
 
     def release(self, amounts: Vector, *, was_leaving: bool) -> None:
         for queue in self.lineage:
-            queue.allocated = minus(queue.allocated, amounts)
-            queue._key = queue._order = queue._share = queue._guarantee_left = queue._over_guarantee = None
+            queue.allocated = tuple(map(sub, queue.allocated, amounts))
             if was_leaving:
                 queue.preempting = minus(queue.preempting, amounts)
-
-    def add_phantom_usage(self, amounts: Vector) -> None:
-        """Change this queue's counter, and not its ancestors'."""
-        self.allocated, self.phantom = plus(self.allocated, amounts), plus(self.phantom, amounts)
-        for queue in self.lineage:
-            queue.forget_cached()
+        self.changed()
 
     def add_preempting(self, amounts: Vector) -> None:
         for queue in self.lineage:
             queue.preempting = plus(queue.preempting, amounts)
-            queue._guarantee_left = queue._over_guarantee = None
+        self.changed()
 
-    def forget_cached(self) -> None:
-        self._key = self._order = self._bases = self._limiting_apps = self._share = None
-        self._guarantee_left = self._over_guarantee = None
+    def add_phantom_usage(self, amounts: Vector) -> None:
+        """Change this queue's counter, and not its ancestors'."""
+        self.allocated, self.phantom = plus(self.allocated, amounts), plus(self.phantom, amounts)
+        self.changed()
 
-    def waiting_children(self) -> list[QueueState]:
-        """The children with pending asks, in queue order."""
-        waiting = list(filter(_PENDING_ASKS, self.children))
-        if len(waiting) > 1:
-            for child in filterfalse(_KEY, waiting):
-                child._key = child._sort_key(self.properties.priority_first)
-            waiting.sort(key=_KEY)
-        return waiting
+    def changed(self) -> None:
+        for watcher in self.watchers:
+            watcher.add(self)
+        for queue in self._below_root:
+            queue.is_blocked = False
+            queue._guarantee = None
+            queue._changed_siblings.add(queue)
 
-    def waiting_leaves(self) -> list[QueueState]:
-        """The leaves with pending asks, in the order of a depth-first walk from this parent."""
-        if self._order is None:
-            self._order = order = []
-            for child in self.waiting_children():
-                if child.children:
-                    order += child.waiting_leaves()
-                else:
-                    order.append(child)
-        return self._order
-
-    def _sort_key(self, priority_first: bool) -> tuple[Any, ...]:
-        if self._share is None:
-            self._share = self.share()
-        priority, share = -self._effective_priority(), self._share
-        first, second = (priority, share) if priority_first else (share, priority)
+    def sort_key(self, priority_first: bool) -> tuple[Any, ...]:
         # A pending total that is at least as large in every resource, and larger in one, has the larger sum.
-        return first, second, -self._pending_total, self._position
-
-    def _effective_priority(self) -> float:
-        if self._priority is None:
-            below = self._pending_priorities or (
-                each._effective_priority() for each in self.children if each.pending_asks
-            )
-            self._priority = self.properties.effective_priority(max(below))
-        return self._priority
+        if priority_first:
+            return -max(self._pending_priorities), self.share(), -self._pending_total, self.position
+        return self.share(), -max(self._pending_priorities), -self._pending_total, self.position
 
     def share(self) -> float | list[float]:
-        if self._bases is None:
-            self._bases = [self._base(index) for index in range(len(self.allocated))]
-        share = 0.0
-        for used, base in zip(self.allocated, self._bases):  # noqa: B905  (checking the lengths shows in a profile)
-            if used and (part := used / base if base else 1.0) > share:
-                share = part
-        return share
-
-    def _base(self, index: int) -> int:
-        """What use of a resource is measured against: the guarantee, or else the nearest max."""
-        limits = (self.guaranteed, *(queue.max for queue in self.lineage))
-        return next((limit[index] for limit in limits if index in limit), 0)
+        """Use of a resource is measured against the guarantee, or else the nearest max."""
+        capacity = self.lineage[-1].max
+        if self._bases_for is not capacity:
+            limits = ChainMap(self.guaranteed, *(queue.max for queue in self.lineage))
+            self._bases, self._bases_for = [limits.get(index, 0) for index in range(len(self.allocated))], capacity
+        if self._bases and all(self._bases):
+            return max(map(truediv, self.allocated, self._bases))
+        pairs = zip(self.allocated, self._bases, strict=True)
+        return max((used / base if base else float(used > 0) for used, base in pairs), default=0.0)
 
     def usage(self, allocated: Vector) -> list[float]:
         """Amounts over the guarantee, largest first. Without one the raw amount counts, so bytes outweigh all else."""
@@ -242,15 +247,23 @@ class QueueTree:
             self.queues[path] = queue_type(spec, parent, position, space)
             if parent:
                 parent.children.append(self.queues[path])
+                parent.waiting_leaves = parent.order
         self.root = self.queues[ROOT]
+        self._orders = [queue.order for queue in self.queues.values() if queue.children]
         self._capacity = space.zero
-
-    def add_capacity(self, amounts: Vector) -> None:
-        self._capacity = plus(self._capacity, amounts)
         self.limits_changed()
 
-    def limits_changed(self) -> None:
+    def add_capacity(self, amounts: Vector) -> None:
         """The root's max is the sum of the ready nodes, and any queue's share may depend on it."""
-        self.root.max = {index: amount for index, amount in enumerate(self._capacity) if amount}
+        self._capacity = plus(self._capacity, amounts)
+        self._set_root_max()
+        for order in self._orders:
+            order.all_changed()
+
+    def limits_changed(self) -> None:
+        self._set_root_max()
         for queue in self.queues.values():
-            queue.forget_cached()
+            queue.limits_changed()
+
+    def _set_root_max(self) -> None:
+        self.root.max = {index: amount for index, amount in enumerate(self._capacity) if amount}

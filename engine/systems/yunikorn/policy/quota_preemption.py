@@ -8,7 +8,8 @@ from ....simulation.vectors import ResourceSpace, Vector, minus, plus
 from ..causes import MaxLowered
 from ..settings import YuniKornJobSettings
 from .allocations import Allocations
-from .queues import Limit, QueueState, named, smallest_amounts, within
+from .queues import QueueState, named, smallest_amounts
+from .shape_counts import Limit, within
 from .victim_search import covers
 
 
@@ -29,7 +30,7 @@ class QuotaPreemption:
     def decide(self, now: int) -> list[Preempt]:
         """YuniKorn looks at a queue's timer only when its walk enters the queue, which takes a pending ask."""
         for queue, deadline in list(self.deadlines.items()):
-            if not queue.pending_asks:
+            if not queue.pending_groups:
                 continue
             if within(queue.allocated, queue.max):
                 del self.deadlines[queue]

@@ -89,7 +89,7 @@ def _victims(ask: Ask, node: Node) -> list[Ask]:
         room = plus(room, leaving.shape.amounts)
     others = (each for each in node.asks if not (each.leaving or each.job.is_daemon))
     candidates = [each for each in others if each.job.spec.priority <= ask.job.spec.priority]
-    for each in sorted(candidates, key=lambda each: (protection(each), each.job.spec.priority, -each.id)):
+    for each in sorted(candidates, key=lambda each: (protection(each.job), each.job.spec.priority, -each.id)):
         if any(each.shape.amounts[at] and room[at] < ask.shape.amounts[at] for at in ask.shape.named):
             room = plus(room, each.shape.amounts)
             victims.append(each)

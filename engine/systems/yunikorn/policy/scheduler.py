@@ -1,6 +1,8 @@
 """YuniKorn's scheduling cycle: reserved asks first, then gangs' placeholders, then a walk through the queues."""
 
 from collections.abc import Mapping, Sequence
+from itertools import filterfalse
+from operator import attrgetter
 
 from ....simulation.decisions import Decision, Place, Reserve
 from ....simulation.policies import Demand, PlacementExplainer
@@ -9,10 +11,12 @@ from ....simulation.vectors import Vector
 from ..causes import FirstWithRoom, NoNodeHasRoom, ReservationMet
 from .pending_asks import Backlog
 from .preemption import Preemptor
+from .queues import QueueState
 from .scheduler_cache import SchedulerCache
 
 _ON_OWN_NODE, _ELSEWHERE = ReservationMet(on_own_node=True), ReservationMet(on_own_node=False)
 _NO_ROOM = NoNodeHasRoom()
+_IS_BLOCKED = attrgetter("is_blocked")
 
 
 class YuniKorn:
@@ -28,10 +32,10 @@ class YuniKorn:
         return (
             cache.begin_cycle(now)
             or (cache.required.to_try and cache.required.decide())
-            or cache.gangs.time_out(now)
+            or (cache.gangs.deadlines and cache.gangs.time_out(now))
             or (cache.quota_preemption.deadlines and cache.quota_preemption.decide(now))
-            or self._try_reserved_allocate()
-            or cache.gangs.replace_placeholders(now)
+            or (cache.reservations.of_ask and self._try_reserved_allocate())
+            or (cache.gangs.changed and cache.gangs.replace_placeholders(now))
             or self._try_allocate()
             or cache.unschedulable.mark(self._root, now)
         )
@@ -66,30 +70,33 @@ class YuniKorn:
 
     def _try_allocate(self) -> list[Decision]:
         """Walk the leaves in queue order until an ask preempts, is placed or reserves a node."""
-        backlogs, preemptor = self._cache.backlogs, self._preemptor
-        preempting, any_node = preemptor.backlogs_due(), bool(self._nodes.group_of)
-        leaves = self._root.waiting_leaves() if preempting or any_node else []
-        for leaf in leaves:
-            backlog = backlogs[leaf]
-            ask = self._first_to_place_or_reserve(backlog) if any_node else None
-            if backlog in preempting and (decided := preemptor.try_preemption(backlog, ahead_of=ask)):
-                return decided
-            if ask:
-                return [self._place_or_reserve(ask)]
-        if not preempting:
-            return []
-        return preemptor.try_remaining([each for each in map(backlogs.__getitem__, leaves) if each in preempting])
+        ask = self._first_to_place_or_reserve(self._root) if self._nodes.group_of else None
+        return self._preemptor.decide(ahead_of=ask) or ([self._place_or_reserve(ask)] if ask else [])
 
-    def _first_to_place_or_reserve(self, backlog: Backlog) -> Ask | None:
+    def _first_to_place_or_reserve(self, parent: QueueState) -> Ask | None:
+        is_first = True
+        for queue in filterfalse(_IS_BLOCKED, parent.order.children()):
+            backlog = self._cache.backlogs.get(queue)
+            if ask := self._first_in_leaf(backlog) if backlog else self._first_to_place_or_reserve(queue):
+                return ask
+            if backlog:
+                queue.is_blocked = not any(backlog.groups(unreserved=True)) or queue.is_full()
+            else:
+                queue.is_blocked = all(map(_IS_BLOCKED, queue.order.children())) or queue.is_full()
+            if is_first and any(map(QueueState.is_full, parent.lineage)):
+                break
+            is_first = False
+        return None
+
+    def _first_in_leaf(self, backlog: Backlog) -> Ask | None:
         viable: set[Shape] | None = None
         for group in backlog.groups(unreserved=True):
             shape = group.job.shape
             if (viable is None or shape in viable) and self._may_act(backlog, shape, group.may_reserve):
                 return next(iter(group.unreserved))
             if viable is None:  # The first ask usually acts. If it does not, the others are judged by shape.
-                viable = {
-                    each for each in backlog.shapes if self._may_act(backlog, each, backlog.may_reserve[each] > 0)
-                }
+                shapes = backlog.leaf.pending_shapes.within(backlog.leaf.headroom())
+                viable = {each for each in shapes if self._may_act(backlog, each, backlog.may_reserve[each] > 0)}
                 if not viable:
                     break
         return None

@@ -53,11 +53,11 @@ class SchedulerCache:
         self._joined: set[Node] = set()
         self.reservations = Reservations(self.nodes)
         self.required = RequiredNodeAsks(cluster, self.tree)
-        self.allocations = allocations()
-        self._victim_queues = lru_cache(256)(VictimQueues)
+        self.allocations = allocations(self.backlogs)
+        self._victim_queues = lru_cache(1024)(VictimQueues)
         self.searches: dict[tuple[QueueState, Shape, int], VictimSearch | None] = {}
         """The searches for victims made since the last change, by leaf, shape and priority."""
-        self.preemption_timers = PreemptionTimers()
+        self.preemption_timers = PreemptionTimers(self.backlogs)
         self.quota_preemption = QuotaPreemption(space, self.allocations)
         self.gangs = Gangs(self._to_backlog, self.predicates.may_swap)
         self.unschedulable = UnschedulableAsks(cluster, self.backlogs)
@@ -82,6 +82,7 @@ class SchedulerCache:
             self.searches.clear()
             while self._reopened:
                 for leaf in self._reopened.pop().leaves():
+                    leaf.changed()
                     self.preemption_timers.try_at_once(self.backlogs[leaf])
         return ()
 
@@ -118,14 +119,17 @@ class SchedulerCache:
         app = self.apps[ask.application]
         leaf = app.backlog.leaf
         group = self._leave_backlog(ask)
+        if self.reservations.drop(ask) is not ask.node:
+            self.reservations.node_changed(ask.node)
         # A gang's member takes its age from the swap, which is when Kubernetes would create its pod.
         self.allocations.add(ask, leaf, group.created_at if group else self.now)
         leaf.allocate(ask.shape.amounts)
         if leaf.properties.sorts_fair:
             self._set_allocated(app, plus(app.allocated, ask.shape.amounts))
-        self._set_running(app, is_running=True)
-        self.reservations.node_changed(ask.node)
-        self.gangs.ask_placed(ask, self.now)
+        if not app.is_running:
+            self._set_running(app, is_running=True)
+        if ask.placeholder:
+            self.gangs.placeholder_placed(ask, self.now)
         if self.required.pending:
             self.required.changed(ask)
         self._changed = True
@@ -147,19 +151,23 @@ class SchedulerCache:
             self.predicates.checker.ask_ended(ask)
             self.nodes.pods_changed(ask)
         app = self.apps[ask.application]
+        leaf = app.backlog.leaf
         if ask.node:
             self.allocations.discard(ask)
-            app.backlog.leaf.release(ask.shape.amounts, was_leaving=ask.leaving)
-            if app.backlog.leaf.properties.sorts_fair:
+            leaf.release(ask.shape.amounts, was_leaving=ask.leaving)
+            if leaf.properties.sorts_fair:
                 self._set_allocated(app, minus(app.allocated, ask.shape.amounts))
             self.reservations.node_changed(ask.node)
         else:
             self._leave_backlog(ask)
-        self.gangs.ask_gone(ask)
+            self.reservations.drop(ask)
+            leaf.changed()
+        if ask.application.gang:
+            self.gangs.ask_gone(ask)
         if self.required.pending:
             self.required.changed(ask)
         app.live_asks -= 1
-        if not app.live_asks:
+        if app.is_running and not app.live_asks:
             self._set_running(app, is_running=False)
         self._changed = True
 
@@ -212,7 +220,8 @@ class SchedulerCache:
         backlog = group.app.backlog
         self.reservations.make(ask, backlog.leaf, node)
         backlog.reserved(group, ask)
-        self._set_running(group.app, is_running=True)
+        if not group.app.is_running:
+            self._set_running(group.app, is_running=True)
         self._changed = True
 
     def _unreserve(self, ask: Ask) -> None:
@@ -235,7 +244,6 @@ class SchedulerCache:
     def _leave_backlog(self, ask: Ask) -> AskGroup | None:
         if group := self.group_of.pop(ask, None):
             group.app.backlog.remove(group, ask)
-            self.reservations.drop(ask)
             self.preemption_timers.left_backlog(group, ask)
             self.unschedulable.left_backlog(group, ask)
         return group
@@ -245,8 +253,6 @@ class SchedulerCache:
         app.backlog.reorder(app)
 
     def _set_running(self, app: AppState, *, is_running: bool) -> None:
-        if app.is_running == is_running:
-            return
         app.is_running = is_running
         if is_running:
             app.backlog.running_apps[app] = None

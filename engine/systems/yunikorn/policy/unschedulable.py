@@ -60,7 +60,7 @@ class UnschedulableAsks:
         self._last_walk = now
         newly: dict[QueueState, Vector] = {}
         notes: list[Note] = []
-        for leaf in root.waiting_leaves():
+        for leaf in root.order:
             if self._unmarked[leaf]:
                 apps = self._backlogs[leaf].apps
                 for app in apps if leaf.admits_application() else [app for app in apps if app.is_running]:

@@ -1,9 +1,9 @@
-"""Which leaves an ask may take victims from. That depends only on the queues' settings, so it is worked out once."""
+"""Which leaves an ask may take victims from. A leaf is judged only when a search comes across one of its asks."""
 
 import math
-from collections.abc import Iterator
 from enum import StrEnum
 
+from .allocations import Allocations
 from .guarantees import GuaranteedQueues
 from .queues import QueueState
 
@@ -17,40 +17,68 @@ class Barrier(StrEnum):
     GUARANTEE = "guarantee"
 
 
-class VictimQueues:
+OUT_OF_REACH = -math.inf
+WITHIN_GUARANTEE = Barrier.GUARANTEE  # Looking a member up on its enum shows in a profile.
+
+
+class VictimQueues(dict[QueueState, float | Barrier]):
+    """Look another leaf up for the highest priority that a victim there may have, or else for what is in the way.
+
+    That depends only on the queues' settings, so it outlasts a search.
+    """
+
     def __init__(self, ask_queue: QueueState, priority: float, fence: QueueState) -> None:
         self.ask_queue = ask_queue
         self.fence = fence
         """Victims come only from below it."""
-        self.barriers: dict[QueueState, Barrier] = {}
         self.guaranteed_queues = GuaranteedQueues(ask_queue)
-        self.max_victim_priority = dict(self._leaves(priority))
-        """The leaves that can give victims, each with the highest priority that a victim there may have."""
-
-    def _leaves(self, priority: float) -> Iterator[tuple[QueueState, float]]:
-        below = None
-        for queue in self.ask_queue.lineage:
-            for child in queue.children:
-                if child is not below:
-                    yield from self._descend(child, priority, fenced=False)
-            if queue is self.fence:
-                return
+        self._priority_in: dict[QueueState, float] = {}
+        """The ask's priority among the children of each of its ancestors."""
+        for queue in ask_queue.lineage:
+            self._priority_in[queue] = priority
             priority = queue.properties.effective_priority(priority)
-            below = queue
 
-    def _descend(self, queue: QueueState, priority: float, *, fenced: bool) -> Iterator[tuple[QueueState, float]]:
-        if not queue.properties.priority_fence:
-            priority -= queue.properties.priority_offset
-        elif queue.properties.priority_offset > priority:
-            self.barriers[queue] = Barrier.PRIORITY_FENCE
-            return
-        fenced = fenced or queue.properties.priority_fence
-        for child in queue.children:
-            yield from self._descend(child, priority, fenced=fenced)
-        if queue.is_leaf and queue.properties.preemption_policy == "disabled":
-            self.barriers[queue] = Barrier.DISABLED
-        elif queue.is_leaf:
-            yield queue, math.inf if fenced else priority
+    def __missing__(self, leaf: QueueState) -> float | Barrier:
+        return self.setdefault(leaf, self._reach(leaf))
+
+    def _reach(self, leaf: QueueState) -> float | Barrier:
+        if self.fence not in leaf.lineage:
+            return Barrier.FENCE
+        priority, fenced = 0.0, False
+        for queue in reversed(leaf.lineage):
+            if queue in self._priority_in:
+                priority = self._priority_in[queue]
+            elif not queue.properties.priority_fence:
+                priority -= queue.properties.priority_offset
+            elif queue.properties.priority_offset > priority:
+                return Barrier.PRIORITY_FENCE
+            else:
+                fenced = True
+        if leaf.properties.preemption_policy == "disabled":
+            return Barrier.DISABLED
+        return math.inf if fenced else priority
+
+
+class VictimLeaves(dict[QueueState, float]):
+    """The same as things stand: no priority is low enough in a leaf that is out of reach or within its guarantee."""
+
+    def __init__(self, queues: VictimQueues, allocations: Allocations) -> None:
+        self[queues.ask_queue] = OUT_OF_REACH
+        self.barriers: dict[QueueState, Barrier] = {}
+        self._queues, self._in_leaf = queues, allocations.in_leaf
+
+    def __missing__(self, leaf: QueueState) -> float:
+        highest, reach = OUT_OF_REACH, self._queues[leaf]
+        if isinstance(reach, str):
+            self.barriers[leaf] = reach
+        elif self._in_leaf.get(leaf):
+            above = self._queues.guaranteed_queues[leaf]
+            if not above or any(map(QueueState.is_over_guarantee, above)):
+                highest = reach
+            else:
+                self.barriers[leaf] = WITHIN_GUARANTEE
+        self[leaf] = highest
+        return highest
 
 
 def fence_of(leaf: QueueState, *, max_can_fence: bool) -> QueueState:

@@ -2,22 +2,21 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property, reduce
-from itertools import compress
+from itertools import chain, compress
 from operator import attrgetter, lt, or_
 from typing import NamedTuple
 
 from ....simulation.state import Ask, JobState, Node, Shape
 from ....simulation.vectors import Vector, fits, plus
-from .allocations import Allocations, protection
+from .allocations import Allocations
 from .guarantees import GuaranteeSnapshot
 from .nodes import UnreservedNodes
 from .queues import QueueState
-from .victim_queues import Barrier, VictimQueues
+from .victim_queues import OUT_OF_REACH, WITHIN_GUARANTEE, Barrier, VictimLeaves, VictimQueues
 
 _ORDINARY, _NO_POTENTIAL_VICTIMS = 0, 4
 """The first and last tier of nodes. Those between have protected asks among their first victims."""
 _AMOUNTS = attrgetter("shape.amounts")
-_GUARANTEE = Barrier.GUARANTEE  # Looking a member up on its enum shows in a profile.
 
 
 class PreemptionResult(NamedTuple):
@@ -56,12 +55,11 @@ class VictimSearch:
         self._nodes = nodes
         self._snapshot = GuaranteeSnapshot(victim_queues.ask_queue, victim_queues.guaranteed_queues)
         self.fence = victim_queues.fence
-        self._barriers = victim_queues.barriers.copy()
+        self._leaves = VictimLeaves(victim_queues, allocations)
         self.too_large: dict[JobState, None] = {}
         """The jobs whose asks were larger than what is left of the asking queue's guarantee, in the tries so far."""
-        self._max_victim_priority = self._not_within_guarantee(victim_queues)
         self.is_entitled = self._is_entitled()
-        self.could_succeed = bool(self._max_victim_priority) and self.is_entitled
+        self.could_succeed = self.is_entitled and any(self._leaves[leaf] > OUT_OF_REACH for leaf in allocations.in_leaf)
         self._results: dict[Node | None, PreemptionResult | None] = {}
 
     def result(self, reserved: Node | None) -> PreemptionResult | None:
@@ -76,43 +74,30 @@ class VictimSearch:
 
     def barrier(self, leaf: QueueState) -> Barrier | None:
         """What keeps the search from another leaf. That leaf's guarantee counts once a try has run into it."""
-        if self.fence not in leaf.lineage:
-            return Barrier.FENCE
-        return next(filter(None, map(self._barriers.get, leaf.lineage)), None)
+        self.max_victim_priority(leaf)  # It notes what it runs into.
+        return self._leaves.barriers.get(leaf)
 
     def max_victim_priority(self, leaf: QueueState) -> float | None:
         """The highest priority that a victim there may have. None for a leaf that is out of reach."""
-        return self._max_victim_priority.get(leaf)
+        return highest if (highest := self._leaves[leaf]) > OUT_OF_REACH else None
 
     def _result_for(self, candidate: CandidateNode) -> PreemptionResult | None:
         """The choice of node is final: if its victims do not suffice, no other node is tried."""
         victims = self._final_victims(candidate)
         return PreemptionResult(candidate.node, victims) if victims else None
 
-    def _not_within_guarantee(self, victim_queues: VictimQueues) -> dict[QueueState, float]:
-        found, in_leaf = {}, self._allocations.in_leaf
-        for leaf, highest in victim_queues.max_victim_priority.items():
-            if in_leaf.get(leaf):
-                above = victim_queues.guaranteed_queues[leaf]
-                if above and not any(map(QueueState.is_over_guarantee, above)):
-                    self._barriers[leaf] = _GUARANTEE
-                else:
-                    found[leaf] = highest
-        return found
-
     def potential_victims(self, asks: Iterable[Ask]) -> list[Ask]:
-        leaf_of, highest, named = self._allocations.leaf_of, self._max_victim_priority, self._named
-        is_pod = self._shape.is_pod
-        found = [
+        return sorted(self._in_reach(asks), key=self._allocations.rank.__getitem__)
+
+    def _in_reach(self, asks: Iterable[Ask]) -> Iterator[Ask]:
+        leaf_of, highest, named, is_pod = self._allocations.leaf_of, self._leaves, self._named, self._shape.is_pod
+        return (
             ask
             for ask in asks
-            if (leaf := leaf_of.get(ask)) in highest
-            and ask.job.spec.priority <= highest[leaf]
+            if ask in leaf_of
+            and ask.job.spec.priority <= highest[leaf_of[ask]]
             and (not named.isdisjoint(ask.shape.named) or (is_pod and ask.shape.is_pod))
-        ]
-        if len(found) > 1:
-            found.sort(key=self._allocations.rank.__getitem__)
-        return found
+        )
 
     def _is_entitled(self) -> bool:
         snapshot, guaranteed_queues = self._snapshot, self._snapshot.guaranteed_queues[self._leaf]
@@ -122,11 +107,13 @@ class VictimSearch:
             return True
         # Only a guarantee shared with the victims gains when they are preempted.
         snapshot.add(self._leaf, self._shape.amounts)
-        for leaf in self._max_victim_priority:
-            if guaranteed_queues[-1] in leaf.lineage:
-                for ask in self.potential_victims(self._allocations.in_leaf[leaf]):
+        for leaf in guaranteed_queues[-1].leaves():
+            if self._leaves[leaf] > OUT_OF_REACH:
+                for ask in self._in_reach(self._allocations.in_leaf[leaf]):
                     snapshot.take(leaf, ask.shape.amounts)
-        return not snapshot.is_overdrawn(self._leaf, self._shape)
+                    if not snapshot.is_overdrawn(self._leaf, self._shape):
+                        return True
+        return False
 
     @cached_property
     def _best_unreserved_node(self) -> CandidateNode | None:
@@ -152,7 +139,7 @@ class VictimSearch:
             return None
         if not predicates.pass_after_preempting(self._shape, node, victims):
             return None
-        tier = reduce(or_, map(protection, potential_victims[: len(victims)]))
+        tier = reduce(or_, (self._allocations.rank[ask][0] for ask in potential_victims[: len(victims)]))
         return CandidateNode(tier, len(victims), node.order, node, victims)
 
     def _victims_on(self, node: Node, potential_victims: list[Ask]) -> list[Ask]:
@@ -165,7 +152,7 @@ class VictimSearch:
         for ask in potential_victims:
             leaf, amounts = self._allocations.leaf_of[ask], ask.shape.amounts
             if not snapshot.is_over(leaf, shape):
-                self._barriers[leaf] = _GUARANTEE
+                self._leaves.barriers[leaf] = WITHIN_GUARANTEE
                 continue
             snapshot.take(leaf, amounts)
             if not snapshot.ask_queue_can_take(amounts):
@@ -187,23 +174,22 @@ class VictimSearch:
         snapshot.reset()
         for ask in candidate.victims:
             snapshot.take(self._allocations.leaf_of[ask], ask.shape.amounts)
+        additional: Iterable[Ask] = self._additional_victims(candidate.victims)
         # Further victims cannot overdraw the asking queue's guarantee, nor restore it, unless it is overdrawn now.
-        if not snapshot.is_overdrawn(self._leaf, self._shape):
-            if enough := self._until_covered(candidate.victims):
-                return enough
-            if candidate.victims and not self._until_covered(self.potential_victims(candidate.node.asks)):
+        if snapshot.is_overdrawn(self._leaf, self._shape):
+            if (additional := list(additional)) and snapshot.is_overdrawn(self._leaf, self._shape):
                 return []
-        additional = list(self._additional_victims(candidate.victims))
-        if additional and snapshot.is_overdrawn(self._leaf, self._shape):
+        elif enough := self._until_covered(candidate.victims):
+            return enough
+        elif candidate.victims and not self._until_covered(self.potential_victims(candidate.node.asks)):
             return []
-        usable = [ask for ask in additional if not candidate.victim_count or ask.node is candidate.node]
-        return self._until_covered(candidate.victims + usable)
+        usable = (ask for ask in additional if not candidate.victim_count or ask.node is candidate.node)
+        return self._until_covered(chain(candidate.victims, usable))
 
     def _additional_victims(self, chosen: list[Ask]) -> Iterator[Ask]:
         snapshot, allocations = self._snapshot, self._allocations
         guaranteed = [index for queue in snapshot.guaranteed_queues[self._leaf] for index in queue.guaranteed]
-        in_reach = (ask for leaf in self._max_victim_priority for ask in allocations.in_leaf[leaf])
-        for ask in self.potential_victims(in_reach):
+        for ask in self._in_reach(allocations.by_rank()):
             leaf, amounts = allocations.leaf_of[ask], ask.shape.amounts
             if ask in chosen or not snapshot.is_over(leaf, self._shape):
                 continue
@@ -217,12 +203,13 @@ class VictimSearch:
             else:
                 snapshot.add(leaf, amounts)
 
-    def _until_covered(self, victims: list[Ask]) -> list[Ask]:
+    def _until_covered(self, victims: Iterable[Ask]) -> list[Ask]:
         """An ask that is a pod needs one of `pods`, so two victims that are pods always pass the test."""
         needed = (*self._shape.amounts, self._shape.is_pod)
-        total = (0,) * len(needed)
-        for taken, ask in enumerate(victims, 1):
+        total, taken = (0,) * len(needed), []
+        for ask in victims:
+            taken.append(ask)
             total = plus(total, (*ask.shape.amounts, ask.shape.is_pod))
             if covers(total, needed):
-                return victims[:taken]
+                return taken
         return []

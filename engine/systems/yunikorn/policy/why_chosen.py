@@ -11,7 +11,7 @@ from ....simulation.state import Ask, Node, NodeState
 from .. import reasons
 from ..causes import FirstWithRoom, NoNodeHasRoom, ReservationMet
 from ..settings import YuniKornJobSettings
-from .nodes import waste
+from .node_groups import waste
 from .quota_preemption import quota_victim_rank
 from .scheduler_cache import SchedulerCache
 from .victim_search import VictimSearch
