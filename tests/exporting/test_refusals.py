@@ -209,3 +209,20 @@ def test_a_new_queue_that_nobody_may_submit_to_is_pointed_out():
 def test_a_queues_limit_is_never_written_under_a_name_that_yunikorn_does_not_count(name):
     text = f"partitions: [{{name: default, queues: [{{name: web, resources: {{max: {{{name}: 3}}}}}}]}}]"
     assert f"{{{name}: 3, vcore: 12}}" in tuned(text, {"scheduler.queues[root.web].max.cpu": 12}).text
+
+
+def test_removing_all_memory_from_a_file_in_millicores_is_refused_since_they_would_read_as_cores():
+    queue = "scheduler.queues[root.research]"
+    one_left = tuned(files.OLD_QUEUES, {f"{queue}.max": {"cpu": 100}})
+    assert imported(one_left.text).scenario.queue_tree()["root.research"].max == {"cpu": 100}
+    scenario = imported(files.OLD_QUEUES).scenario
+    limits = [
+        (each.path, side, getattr(each, side)) for each in scenario.scheduler.queues for side in ("guaranteed", "max")
+    ]
+    without_memory = {
+        f"scheduler.queues[{path}].{side}": {name: amount for name, amount in limit.items() if name != "memory"}
+        for path, side, limit in limits
+    }
+    with pytest.raises(ScenarioError, match="millicores"):
+        tuned(files.OLD_QUEUES, without_memory)
+    assert "vcore: 40" in tuned(files.QUEUES, without_memory).text

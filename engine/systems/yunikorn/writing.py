@@ -29,6 +29,10 @@ _TOO_MANY_MEGABYTES = (
     "Your file gives memory in megabytes, as before YuniKorn 1.0, and with 50T or more it could not be told from a "
     "file in bytes. Use less than 50T, or export without the original to get the units of 1.0 and later."
 )
+_NO_MEMORY_LEFT = (
+    "Your file gives vcore in millicores, as before YuniKorn 1.0, and without any amount of memory it could not be "
+    "told from a file in cores. Keep one memory limit, or export without the original for the units of 1.0 and later."
+)
 
 
 def _blank(scenario: Scenario) -> list[Data]:
@@ -96,6 +100,9 @@ def _tune(draft: Draft) -> None:
     for path, entry in tree.entries():
         before = now.queues.get(path, Queue(path=path))
         tree.tune(entry, before, draft.tuned(before, wanted[path]))
+    has_cores = any("cpu" in queue.guaranteed | queue.max for queue in wanted.values())
+    if tree.is_in_old_units and has_cores and not is_in_old_units(partition):
+        raise refuse("scheduler.queues", _NO_MEMORY_LEFT)
     if tree.delay_note:
         draft.notes.append(tree.delay_note)
     _note_closed_queues(draft, dict(tree.entries()), present)
