@@ -1,20 +1,23 @@
 """Importing the real systems' files, and exporting settings and results."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from uuid import uuid4
 
 from ..analysis.csv_text import csv_file
 from ..analysis.run_tables import table_csv
 from ..exporting.files import Export, export, format_of, formats_for, formats_in
+from ..formats.file_text import top_of, unpacked_size
 from ..formats.writing.formats import Format
 from ..importing.agreement import Agreement
-from ..importing.files import File, Imported, import_files, import_guide
+from ..importing.files import File, Imported, Tell, import_files, import_guide, tell_nobody
 from ..importing.kubectl import dump_command
 from ..importing.own_types import with_instance_types
 from ..importing.reimporting import Carried, with_edits
 from ..importing.scenario_files import recognises
-from ..notation.errors import ScenarioError
+from ..notation.errors import Problem, ScenarioError
 from ..notation.yaml_text import read_yaml
 from ..run import Run
 from ..scenario.model.scenario import Scenario
@@ -31,20 +34,22 @@ __all__ = [
     "DroppedFile",
     "Export",
     "Format",
+    "ImportRequest",
+    "ImportResult",
     "Imported",
     "Preview",
     "UnitQuestion",
+    "count_changes",
     "dump_command",
     "export",
-    "exportable_formats",
-    "import_dropped",
+    "formats_for",
+    "formats_of_originals",
     "import_guide",
+    "is_large",
     "is_scenario_file",
-    "originals_among",
     "parse_interval",
     "run_table",
     "units_of",
-    "with_edits",
     "with_instance_types",
     "with_unit",
 ]
@@ -55,6 +60,10 @@ RUN_TABLES: dict[str, Callable[[Run], bytes]] = {
     "Timelines": lambda run: csv_file(table_csv(run, "timelines")),
 }
 """A run's CSV files, by title."""
+
+_SMALL_BYTES, _SMALL_ENTRIES = 2**17, 500
+"""Either takes up to about half a second to import or export, and a worker takes longer than that to start."""
+_TOP_KEY = re.compile(r'(?:^|\A\s*\{\s*")(\w+)"?:', re.MULTILINE)
 
 
 def run_table(run: Run, title: str) -> bytes:
@@ -91,32 +100,87 @@ class DroppedFile:
 
 
 def is_scenario_file(content: bytes) -> bool:
+    """A large file is judged by the keys at its top."""
     try:
-        data = read_yaml(content)
+        data = dict.fromkeys(_TOP_KEY.findall(top_of("", content))) if is_large(content) else read_yaml(content)
     except ScenarioError:  # An import reads more than one YAML document, and says what is wrong if it cannot.
         return False
     return isinstance(data, dict) and recognises(data)
 
 
-def import_dropped(
-    dropped: Iterable[DroppedFile], base: Scenario | None, tolerated: frozenset[str], checkpoint_every: float | None
-) -> tuple[Imported, bool]:
-    """The import, and whether it has jobs whose checkpoint interval the files leave open. Raises `ScenarioError`."""
-    no_columns = dict.fromkeys(FIELDS, Column(""))
-    files = [File(each.name, each.content, no_columns | dict(each.columns) if each.table else {}) for each in dropped]
-    imported = import_files(files, base, tolerated)
-    takes_checkpoints = lacks_checkpoints(imported.scenario)
-    if takes_checkpoints and checkpoint_every:
-        imported = replace(imported, scenario=with_checkpoints(imported.scenario, checkpoint_every))
-    return imported, takes_checkpoints
+def is_large(*things: object) -> bool:
+    """Whether work on these contents of files and scenarios, or on collections of them, would stall the server."""
+    return _weight(things) > 1
 
 
-def originals_among(dropped: Iterable[DroppedFile]) -> dict[str, bytes]:
-    """The files that an export can write into, by name."""
-    return {file.name: file.content for file in dropped if not file.table and format_of(file.name, file.content)}
+def _weight(thing: object) -> float:
+    match thing:
+        case bytes():
+            with suppress(ScenarioError):  # A damaged file is refused at once.
+                return unpacked_size("", thing, _SMALL_BYTES) / _SMALL_BYTES
+        case Scenario():
+            entries = len(thing.jobs) + len(thing.scheduler.queues) + sum(len(pool.nodes) for pool in thing.pools)
+            return entries / _SMALL_ENTRIES
+        case list() | tuple():
+            return sum(map(_weight, thing))
+        case dict():
+            return sum(map(_weight, thing.values()))
+    return 0
 
 
-def exportable_formats(scenario: Scenario, originals: Mapping[str, bytes]) -> dict[Format, dict[str, bytes]]:
-    """Each format that suits the scenario, likeliest first, with the originals that it can be written into."""
-    held = {name: formats_in(name, content) for name, content in originals.items()}
-    return {each: {name: originals[name] for name in held if each in held[name]} for each in formats_for(scenario)}
+@dataclass(frozen=True)
+class ImportResult:
+    imported: Imported
+    takes_checkpoints: bool
+    """Whether it has jobs whose checkpoint interval the files leave open."""
+    originals: tuple[str, ...]
+    """The names of the files that an export can write into."""
+    carried: Carried | tuple[Problem, ...]
+    """The scenario with the user's edits, or why they conflict with the files."""
+
+
+@dataclass(frozen=True)
+class ImportRequest:
+    files: tuple[DroppedFile, ...]
+    base: Scenario | None
+    tolerated: frozenset[str]
+    checkpoint_every: float | None
+    edits: tuple[Scenario, Scenario] | None
+    """An earlier import, and what the user has made of it."""
+
+    @property
+    def is_large(self) -> bool:
+        return is_large([file.content for file in self.files], self.base, self.edits)
+
+    def carry_out(self, tell: Tell = tell_nobody) -> ImportResult:
+        """Raises `ScenarioError`."""
+        no_columns = dict.fromkeys(FIELDS, Column(""))
+        files = [
+            File(each.name, each.content, no_columns | dict(each.columns) if each.table else {}) for each in self.files
+        ]
+        imported = import_files(files, self.base, self.tolerated, tell)
+        takes_checkpoints = lacks_checkpoints(imported.scenario)
+        if takes_checkpoints and self.checkpoint_every:
+            imported = replace(imported, scenario=with_checkpoints(imported.scenario, self.checkpoint_every))
+        originals = tuple(each.name for each in self.files if not each.table and format_of(each.name, each.content))
+        return ImportResult(imported, takes_checkpoints, originals, self._with_edits(imported.scenario))
+
+    def _with_edits(self, scenario: Scenario) -> Carried | tuple[Problem, ...]:
+        try:
+            return with_edits(*self.edits, scenario) if self.edits else Carried(scenario)
+        except ScenarioError as error:
+            return error.problems
+
+
+def formats_of_originals(originals: Mapping[str, bytes]) -> dict[str, list[str]]:
+    """By the name of each file, the keys of the formats that can be written into it."""
+    return {name: [each.key for each in formats_in(name, content)] for name, content in originals.items()}
+
+
+def count_changes(scenario: Scenario, key: str, originals: Mapping[str, bytes]) -> dict[str, int]:
+    """A file that cannot be written into is left out."""
+    counts = {}
+    for original in originals.items():
+        with suppress(ScenarioError):
+            counts[original[0]] = len(export(scenario, key, original).changes)
+    return counts

@@ -2,13 +2,14 @@
 
 from ..notation.durations import TICKS_PER_SECOND, format_clock, format_duration, parse_duration, ticks
 from ..notation.errors import Problem, ScenarioError, quote, refuse
-from ..notation.limits import MAX_FILE_BYTES, MAX_IMPORT_BYTES
+from ..notation.limits import MAX_FILE_BYTES, MAX_IMPORT_BYTES, MAX_UPLOAD_BYTES
 from ..notation.phrases import counted, some_of
 from ..notation.quantities import format_quantity, parse_typed_quantity, resource_name
 
 __all__ = [
     "MAX_FILE_BYTES",
     "MAX_IMPORT_BYTES",
+    "MAX_UPLOAD_BYTES",
     "Problem",
     "ScenarioError",
     "counted",

@@ -13,7 +13,7 @@ import typer
 from ..live.reader import Reader
 from ..live.serving import TO_NETWORK, app_arguments
 from ..live.shipped import file_or_shipped
-from ..notation.limits import MAX_IMPORT_BYTES
+from ..notation.limits import MAX_IMPORT_BYTES, MAX_UPLOAD_BYTES
 from ..scenario.storing.files import FOLDER_VARIABLE, SAVING_VARIABLE
 from ..scenario.storing.loopback import EVERY_ADDRESS, is_loopback
 from .common import refused, refusing
@@ -84,7 +84,8 @@ def server_command(address: str, port: int | None, browser: bool, arguments: lis
     """Flags override Streamlit's files and environment variables. `arguments` are for the app."""
     # Streamlit takes its other settings from the .streamlit folder beside the app.
     flags = [f"--server.address={address}", f"--server.headless={not browser}", "--browser.gatherUsageStats=false"]
-    flags += ["--server.fileWatcherType=none", f"--server.maxUploadSize={max(MAX_IMPORT_BYTES // 2**20, 1)}"]
+    largest_upload = MAX_IMPORT_BYTES if is_loopback(address) else MAX_UPLOAD_BYTES
+    flags += ["--server.fileWatcherType=none", f"--server.maxUploadSize={max(largest_upload // 2**20, 1)}"]
     # Or glibc gives each visitor's thread a heap of its own, and keeps them after the visitors have left.
     os.environ.setdefault("MALLOC_ARENA_MAX", "1")
     if not is_loopback(address):

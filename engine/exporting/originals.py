@@ -6,7 +6,8 @@ from contextlib import suppress
 from ruamel.yaml.error import YAMLError
 
 from ..formats import Data, Report, Value
-from ..formats.documents import documents, is_json, text_of
+from ..formats.documents import documents, is_json
+from ..formats.file_text import text_of
 from ..formats.values import refuse_file
 from ..formats.writing.edited_data import is_same
 from ..formats.writing.yaml_output import documents_text

@@ -3,7 +3,8 @@
 import re
 
 from ..formats import Report
-from ..formats.documents import documents, text_of
+from ..formats.documents import documents
+from ..formats.file_text import text_of
 from ..formats.writing.edited_data import is_same
 from ..formats.writing.formats import CodeFormat, Format
 from ..notation.errors import ScenarioError

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import reduce
 from operator import getitem
 from typing import Any, TypeVar, overload
@@ -15,6 +15,7 @@ from ..notation.quantities import parse_quantity, resource_name
 _T = TypeVar("_T")
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _LONGEST_NUMBER = 20
+_LONGEST_TITLE = 200
 _EMPTY: tuple[object, ...] = ("", [], {})
 
 
@@ -37,6 +38,18 @@ class Source:
     file: str
     line_of: Callable[[Location], int | None]
     """Called only when something is wrong, since it reads the text again."""
+    items: Any = field(default=None, compare=False, repr=False)
+    """Those of a Kubernetes List."""
+
+    def object_at(self, location: Location) -> str:
+        """Such as `Pod team/web`, for a place inside one of the `items`. Empty if it has no name."""
+        match location:
+            case ("items", int(index), *_) if isinstance(self.items, list):
+                match item := self.items[index]:
+                    case {"metadata": {"name": str(name)} as metadata}:
+                        space = f"{metadata['namespace']}/" if metadata.get("namespace") else ""
+                        return f"{item.get('kind', '')} {space}{name}".strip()[:_LONGEST_TITLE]
+        return ""
 
 
 @dataclass(slots=True)  # Not frozen, which would double the cost of the million that a large dump makes.
@@ -100,6 +113,8 @@ class Value:
         return self
 
     def text(self, default: str = "") -> str:
+        if type(self.value) is str and self.value:  # The usual case, which a large dump has a million times.
+            return self.value.strip()
         if self and isinstance(self.value, dict | list):
             raise self.refuse(f"Text is expected here, not {quote(self.value)}. Fill in any template, or add quotes.")
         if isinstance(self.value, bool):
@@ -148,7 +163,8 @@ class Value:
         return self.source.line_of(self.location)
 
     def refuse(self, message: str) -> ScenarioError:
-        return refuse_file(self.source.file, message, self.line, self.path)
+        owner = self.source.object_at(self.location)
+        return refuse_file(self.source.file, message, self.line, f"{self.path} ({owner})" if owner else self.path)
 
 
 def _parse_integer(value: object) -> int:

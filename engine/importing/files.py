@@ -2,11 +2,12 @@
 
 import json
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ..formats import Found, Importer, Reader, Report, Value
-from ..formats.documents import documents, text_of, unpacked
+from ..formats.documents import documents, unpacked
+from ..formats.file_text import text_to_import, unpacked_size
 from ..formats.found import TraceTimes
 from ..formats.values import refuse_file
 from ..kubernetes import manifests
@@ -43,6 +44,14 @@ _NO_BEARING = re.compile(
     r"|CustomResourceDefinition|(Service|Pod)Monitor|PrometheusRule|\w+WebhookConfiguration|Lease|ControllerRevision"
 )
 """Kinds that neither take room nor decide where pods go."""
+
+
+Tell = Callable[[float, str], None]
+"""It is given the share of the work that is done, and the step that begins."""
+
+
+def tell_nobody(share: float, step: str) -> None:
+    pass
 
 
 @dataclass(frozen=True)
@@ -83,19 +92,24 @@ def import_guide() -> list[tuple[str, str]]:
     return [system.guide for system in parts(Importer) if system.guide]
 
 
-def import_files(files: Sequence[File], into: Scenario | None = None, tolerated: Collection[str] = ()) -> Imported:
+def import_files(
+    files: Sequence[File], into: Scenario | None = None, tolerated: Collection[str] = (), tell: Tell = tell_nobody
+) -> Imported:
     """Merge the files into a new scenario, or into a copy of `into`. Raises `ScenarioError`.
 
     GPU jobs that name no tolerations get those of the `tolerated` pools.
     """
     report = Report()
+    tell(0.05, "Reading the files")
     contents = _recognised(files, report)
     for document in contents.scenarios:
         into = scenario_files.read(document, into, report)
     if into and not (contents.documents or contents.has_tables):
         return Imported(into, report)
     found = Found(into, report)
+    tell(0.3, "Reading the nodes, queues and work")
     _read(contents, found)
+    tell(0.6, "Making the scenario")
     if into is None:
         found.other_fields.setdefault("name", IMPORTED)
     merge_open_scenario(found)
@@ -105,6 +119,7 @@ def import_files(files: Sequence[File], into: Scenario | None = None, tolerated:
     for note in memory_notes(scenario):
         report.warning(str(note))
     scenario = with_job_marks(scenario, found)
+    tell(0.75, "Checking the scenario against the files")
     agreement = _agreement(scenario, found)
     jobs_of_pods = {pod.name: pod.job for pod in found.shared(Manifests).dumped_pods}
     scenario = with_ignored_lines(scenario, found)
@@ -167,17 +182,18 @@ def _latest_of_each(documents: list[tuple[Reader, Value]], found: Found) -> list
 def _recognised(files: Sequence[File], report: Report) -> _Contents:
     if not files:
         raise refuse_file("", "There is no file to import. Choose one or more.")
-    if sum(len(file.content) for file in files) > MAX_IMPORT_BYTES:
-        largest = max(files, key=lambda file: len(file.content))
+    sizes = [unpacked_size(file.name, file.content) for file in files]
+    if sum(sizes) > MAX_IMPORT_BYTES:
+        largest = files[sizes.index(max(sizes))]
         remedy = f"Import a part. {TO_RAISE}"
-        raise refuse_file(largest.name, f"An import takes at most {MAX_IMPORT_BYTES // 2**20} MiB. {remedy}")
+        raise refuse_file(largest.name, f"An import takes at most {MAX_IMPORT_BYTES // 2**20} MiB, unpacked. {remedy}")
     contents, seen, unread = _Contents(), set(), []
     for file in files:
         if file.content in seen:
             report.skipped("A file that was given twice is read once.", file.name)
             continue
         seen.add(file.content)
-        text = text_of(file.name, file.content)
+        text = text_to_import(file.name, file.content)
         if printed := next(filter(None, (system.document_in(file.name, text) for system in parts(Importer))), None):
             _sort_documents(file.name, [printed], contents)
             continue

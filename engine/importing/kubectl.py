@@ -48,4 +48,6 @@ def without_messages(file: str, text: str, report: Report) -> str:
     if "\nError from server" in text or text.startswith("Error from server"):
         report.ignored("The cluster refused a part of the dump, so some objects may be missing.", file)
     text = _LOG.sub(lambda log: "\n" * log[0].count("\n"), text)  # kubectl cluster-info dump has them.
-    return _MESSAGE.sub("\n", f"\n{text}")[1:]
+    if _MESSAGE.match(f"\n{text[:_TOP_CHARACTERS]}"):
+        text = "\n" + text.partition("\n")[2]
+    return _MESSAGE.sub("\n", text)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from ..formats import Found, Importer, Report
-from ..formats.documents import text_of
+from ..formats.file_text import text_of
 from ..formats.instance_types import Cloudless
 from ..formats.values import refuse_file
 from ..machines.instance_type import CLOUD_TITLES

@@ -29,8 +29,14 @@ def scaled(usual: int) -> int:
 MAX_FILE_BYTES = scaled(50 * 2**20)
 MAX_YAML_VALUES = scaled(3_000_000)
 """Counted with every alias written out."""
-MAX_IMPORT_BYTES = scaled(200 * 2**20)
-"""For all the files of one import. YAML is slower to read than JSON or CSV, and keeps to `MAX_FILE_BYTES`."""
+MAX_IMPORT_BYTES = scaled(2**30)
+"""For all the files of one import, unpacked."""
+MAX_JSON_BYTES = scaled(400 * 2**20)
+"""For one of them, without its indentation."""
+MAX_TEXT_BYTES = scaled(200 * 2**20)
+"""For one that is not JSON. YAML is slower to read than a table, and keeps to `MAX_FILE_BYTES`."""
+MAX_UPLOAD_BYTES = scaled(200 * 2**20)
+"""The server holds uploads in memory, so only a visitor at its own machine may drop in more, to import."""
 MAX_ENTRIES = scaled(200_000)
 """The jobs, pools or queues of one import."""
 MAX_ORIGINAL_BYTES = scaled(4 * 2**20)

@@ -10,7 +10,8 @@ from itertools import islice, pairwise
 from statistics import median
 
 from ..formats import Report, Value
-from ..formats.documents import documents, is_json, text_of
+from ..formats.documents import documents, is_json
+from ..formats.file_text import text_of
 from ..formats.values import refuse_file
 from ..notation.errors import quote
 from ..notation.limits import MAX_ENTRIES, MAX_NODES, MAX_SECONDS

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from ..formats import Report
-from ..formats.documents import text_of
+from ..formats.file_text import top_of
 from .columns import Column, likely_columns, needs_no_help
 from .table import table_in
 from .type_columns import lists_instance_types
@@ -24,7 +24,7 @@ class Preview:
 
 def preview(name: str, content: bytes) -> Preview | None:
     """`None` if the file is no trace or node list. Raises `ScenarioError`."""
-    if (table := table_in(name, text_of(name, content))) is None:
+    if (table := table_in(name, top_of(name, content))) is None:
         return None
     if lists_instance_types(headers := table.header.cells):
         return None

@@ -7,9 +7,10 @@ from typing import Any
 
 import streamlit as st
 
-from engine.api.notation import MAX_FILE_BYTES
+from engine.api.notation import MAX_FILE_BYTES, MAX_IMPORT_BYTES, MAX_UPLOAD_BYTES
 
 from .callbacks import when_edited
+from .privacy import is_private
 
 
 def drop_zone(
@@ -37,6 +38,10 @@ def drop_zone(
 
     options["max_upload_size"] = max(most_bytes // 2**20, 1)
     st.file_uploader(label, key=widget, on_change=when_edited(dropped), accept_multiple_files=several, **options)
+
+
+def most_bytes_to_import() -> int:
+    return MAX_IMPORT_BYTES if is_private() else MAX_UPLOAD_BYTES
 
 
 def free_name(name: str, taken: Collection[str]) -> str:

@@ -16,19 +16,19 @@ class Use(NamedTuple):
         return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
 
 
-def measure(*commands, times=1):
+def measure(*commands, times=1, status=0):
     """The least of so many runs of each. They take turns, so that a drift in the machine's speed meets all alike."""
-    rounds = [[_run_python(command) for command in commands] for _ in range(times)]
+    rounds = [[_run_python(command, status) for command in commands] for _ in range(times)]
     return [min(uses) for uses in zip(*rounds, strict=True)]
 
 
-def _run_python(arguments):
+def _run_python(arguments, expected):
     # As in an installed copy, modules are compiled once.
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     process = subprocess.Popen([sys.executable, *map(str, arguments)], env=environment, **quiet)
     _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    if os.waitstatus_to_exitcode(status) != expected:
         sys.exit(f"This failed: python {' '.join(map(str, arguments))}")
     return Use(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * _RUSAGE_BYTES / 1e6)
 

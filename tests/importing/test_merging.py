@@ -73,9 +73,10 @@ def test_work_for_a_parent_queue_goes_to_a_leaf():
     ("content", "message"),
     [
         (b"", "empty"),
-        (b"\x1f\x8b\x08\x00\x00\x00\xff\xfe", "not text"),
+        (b"PK\x03\x04\x00\x00\xff\xfe", "not text"),
+        (b"\x1f\x8b\x08\x00\x00\x00\xff\xfe", "gzipped, and is damaged"),
         (b"colour: blue\n", "Ray cluster launcher"),
-        (b'{"kind": "List",\n "items": [', "line 2: This is not valid JSON"),
+        (b'{"kind": "List",\n "items": [', "line 2, items[0]: This is not valid JSON"),
         (b"partitions:\n\t- name: a\n", "indented with a tab"),
         (b"a: &a [x, x]\n" + b"".join(b"k%d: &a [*a, *a]\n" % n for n in range(40)), "aliases"),
         (b"kind: Pod\nspec: !!python/object/apply:os.getpid []\n", "line 2: This is not valid YAML"),

@@ -17,8 +17,6 @@ class Status:
     stuck: str
     """Why it holds its room without running, such as ImagePullBackOff."""
     message: str
-    tied_to: str = ""
-    """For a DaemonSet's pod: the node that it was made for."""
 
 
 def has_ended(document: Value) -> bool:

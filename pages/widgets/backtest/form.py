@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from engine.api.backtests import BacktestRequest, is_recording, sample_recordings
-from engine.api.notation import MAX_IMPORT_BYTES
+from engine.api.notation import MAX_UPLOAD_BYTES
 from engine.api.recordings import OpenRecording
 
 from ..callbacks import when_clicked, when_edited
@@ -104,7 +104,7 @@ def show_form() -> None:
             "A recording, a job trace with start times, or configuration",
             "backtest-files",
             _take_files,
-            most_bytes=MAX_IMPORT_BYTES,
+            most_bytes=MAX_UPLOAD_BYTES,
         )
         _list_files(inputs.files, "file")
     with counts:

@@ -3,22 +3,33 @@
 What changes the import runs as a queued callback, so that a quick click cannot cut it short.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 from uuid import uuid4
 
 import streamlit as st
 
-from engine.api.files import Carried, DroppedFile, Imported, UnitQuestion, import_dropped, originals_among, with_edits
+from engine.api.calls import Call
+from engine.api.files import Carried, DroppedFile, Imported, ImportRequest, ImportResult, UnitQuestion
 from engine.api.notation import Problem, ScenarioError
 from engine.api.scenarios import Scenario
 from engine.api.stand_ins import stand_in_sentence
 
+from ..background import session_tasks
 from ..drops import free_name
 from ..state import current_originals, current_scenario, open_scenario, opened_scenario, set_scenario, undo
 
 _IMPORTS_KEPT = 5
+
+
+@dataclass(frozen=True)
+class Background:
+    """A large import that a worker has, or had until it was cancelled."""
+
+    request: ImportRequest
+    keeps_edits: bool
+    call: Call[ImportResult]
 
 
 @dataclass(frozen=True)
@@ -42,10 +53,11 @@ class Batch:
     is_one_step: bool = True
     """Whether one Undo leads from `opened` back to `base`."""
     awaits_import: bool = False
+    background: Background | None = None
 
     @property
     def is_complete(self) -> bool:
-        return not self.problems and not any(file.needs_columns for file in self.files)
+        return not (self.problems or self.background or any(file.needs_columns for file in self.files))
 
     def file(self, id: str) -> DroppedFile | None:
         return next((file for file in self.files if file.id == id), None)
@@ -77,6 +89,9 @@ def _finished() -> list[Batch]:
 
 
 def _keep(batch: Batch) -> Batch:
+    earlier: Batch | None = st.session_state.get("import")
+    if earlier and earlier.background and earlier.background is not batch.background:
+        earlier.background.call.task.cancel()
     st.session_state["import"] = batch
     return batch
 
@@ -128,11 +143,9 @@ def replace_namesake(id: str) -> None:
 
 def run_import(batch: Batch | None = None, keeps_edits: bool = True) -> None:
     """If it is refused, or a table still needs its columns, the open scenario stays as it is."""
-    batch = replace(batch or current_batch(), problems=(), edits_conflict=False, awaits_import=False)
+    batch = replace(batch or current_batch(), problems=(), edits_conflict=False, awaits_import=False, background=None)
     if batch.files and batch.is_complete:
-        batch = _import_and_open(batch, keeps_edits)
-        if batch.imported and batch.problems:  # The user may have gone on to another page.
-            st.toast("Your change to the import is not applied yet. The Files page says what it needs.")
+        batch = _start(batch, keeps_edits)
     elif batch.imported and not batch.files:
         if batch.is_one_step and current_scenario() is batch.opened:
             undo()
@@ -142,30 +155,59 @@ def run_import(batch: Batch | None = None, keeps_edits: bool = True) -> None:
     _keep(batch)
 
 
-def _import_and_open(batch: Batch, keeps_edits: bool) -> Batch:
+def finish_import() -> None:
+    """For a large import whose worker is done. If the user has meanwhile edited what it builds on, it starts again."""
+    batch = current_batch()
+    if (background := batch.background) and background.call.task.state == "done":
+        if background.request == _request(batch, background.keeps_edits):
+            _keep(_open(replace(batch, background=None), background.call.result, background.keeps_edits))
+        else:
+            run_import(batch, background.keeps_edits)
+
+
+def _request(batch: Batch, keeps_edits: bool) -> ImportRequest:
+    edits = (batch.imported.scenario, current_scenario()) if batch.imported and keeps_edits else None
     base = batch.base if batch.merging else None
+    return ImportRequest(batch.files, base, batch.tolerated, batch.checkpoint_every, edits)
+
+
+def _start(batch: Batch, keeps_edits: bool) -> Batch:
+    request = _request(batch, keeps_edits)
+    if not request.is_large:
+        return _open(batch, request.carry_out, keeps_edits)
     try:
-        imported, takes_checkpoints = import_dropped(batch.files, base, batch.tolerated, batch.checkpoint_every)
+        call = Call(session_tasks(), "import", request.carry_out, has_steps=True)
     except ScenarioError as error:
-        return replace(batch, problems=error.problems)
-    carried = Carried(imported.scenario)
-    if batch.imported and keeps_edits:
-        try:
-            carried = with_edits(batch.imported.scenario, current_scenario(), imported.scenario)
-        except ScenarioError as error:
-            return replace(batch, problems=error.problems, edits_conflict=True)
+        return _refused(batch, error.problems)
+    return replace(batch, background=Background(request, keeps_edits, call))
+
+
+def _refused(batch: Batch, problems: tuple[Problem, ...], edits_conflict: bool = False) -> Batch:
+    if batch.imported:  # The user may have gone on to another page.
+        st.toast("Your change to the import is not applied yet. The Files page says what it needs.")
+    return replace(batch, problems=problems, edits_conflict=edits_conflict)
+
+
+def _open(batch: Batch, get_result: Callable[[], ImportResult], keeps_edits: bool) -> Batch:
+    try:
+        result = get_result()
+    except ScenarioError as error:
+        return _refused(batch, error.problems)
+    if not isinstance(carried := result.carried, Carried):
+        return _refused(batch, carried, edits_conflict=True)
     is_replaced = batch.imported is not None and keeps_edits and current_scenario() is batch.opened
     earlier = [each for each in _finished() if not (is_replaced and each.opened is batch.opened)]
     if batch.imported and keeps_edits:
         # After edits, this makes the step that Undo takes back. None is lost, so there are none to warn of.
         set_scenario(batch.opened)
-    originals = {**(batch.base_originals if batch.merging else {}), **originals_among(batch.files)}
+    own = {file.name: file.content for file in batch.files if file.name in result.originals}
+    originals = {**(batch.base_originals if batch.merging else {}), **own}
     open_scenario(carried.scenario, originals, again=batch.imported is not None and keeps_edits)
     batch = replace(
         batch,
-        imported=imported,
+        imported=result.imported,
         opened=opened_scenario(),
-        takes_checkpoints=takes_checkpoints,
+        takes_checkpoints=result.takes_checkpoints,
         dropped_edits=carried.dropped,
         is_one_step=batch.is_one_step and is_replaced if batch.imported else carried.scenario != batch.base,
     )

@@ -2,10 +2,20 @@
 
 import zlib
 from contextlib import suppress
+from functools import partial
 
 import streamlit as st
 
-from engine.api.files import RUN_TABLES, Export, Format, export, exportable_formats, run_table
+from engine.api.files import (
+    RUN_TABLES,
+    Export,
+    Format,
+    count_changes,
+    export,
+    formats_for,
+    formats_of_originals,
+    run_table,
+)
 from engine.api.notation import ScenarioError, counted, some_of
 from engine.api.questions import Question
 from engine.api.scenarios import Scenario, download_stem
@@ -17,10 +27,12 @@ from ..runs import finished_run
 from ..stand_in_mark import mark_stand_ins
 from ..state import add_originals, current_originals, current_scenario
 from ..text import escape_markdown, list_bullets, list_problems
+from .waiting import Unfinished, result_of
 
 _LINES_SHOWN = 2_000
 _CHANGES_SHOWN = 50
 _MOST_FILES_COMPARED = 20
+_DROPPED = "dropped-original"
 _File = tuple[str, bytes]
 """Its name and its content."""
 
@@ -32,8 +44,8 @@ def export_tab() -> None:
     left, right = st.columns([5, 7], gap="medium")
     with left:
         st.subheader("Settings, for your cluster", anchor=False)
-        with st.container(gap="xsmall"):
-            if formats := exportable_formats(scenario, current_originals()):
+        with st.container(gap="xsmall"), suppress(Unfinished):
+            if formats := _exportable_formats(scenario):
                 chosen = _choose_format(formats)
                 original = _choose_original(chosen, formats[chosen]) if chosen.takes_original else None
                 with right:
@@ -44,6 +56,13 @@ def export_tab() -> None:
         _offer_tables(scenario)
 
 
+def _exportable_formats(scenario: Scenario) -> dict[Format, dict[str, bytes]]:
+    """Each format that suits the scenario, likeliest first, with the originals that it can be written into."""
+    originals = dict(current_originals())
+    held = result_of("export-formats", "export", formats_of_originals, originals)
+    return {each: {name: originals[name] for name in held if each.key in held[name]} for each in formats_for(scenario)}
+
+
 def _choose_format(formats: dict[Format, dict[str, bytes]]) -> Format:
     """The default is the first format that the user has a file of."""
     by_key = {each.key: each for each in formats}
@@ -52,14 +71,6 @@ def _choose_format(formats: dict[Format, dict[str, bytes]]) -> Format:
 
 
 def _choose_original(chosen: Format, originals: dict[str, bytes]) -> _File | None:
-    def take(files: dict[str, bytes]) -> None:
-        [(name, content)] = files.items()
-        try:
-            export(current_scenario(), chosen.key, (name, content))
-            add_originals(files)
-        except ScenarioError as error:
-            note_refusal("export", list_problems(error.problems))
-
     name = ""
     with st.container():
         if originals:
@@ -75,26 +86,45 @@ def _choose_original(chosen: Format, originals: dict[str, bytes]) -> _File | Non
                 format_func=lambda name: f"Your {escape_markdown(name)}" if name else "A new file",
             )
     label = "To change only the tuned values, and keep your comments and other keys, drop in your own file"
-    drop_zone("Or drop in another file to write into" if originals else label, "original", take, several=False)
+    label = "Or drop in another file to write into" if originals else label
+    drop_zone(label, "original", _take_original, several=False)
+    with suppress(Unfinished):
+        _check_dropped(chosen)
     show_refusal("export")
     return (name, originals[name]) if name else None
 
 
+def _take_original(files: dict[str, bytes]) -> None:
+    [st.session_state[_DROPPED]] = files.items()
+
+
+def _check_dropped(chosen: Format) -> None:
+    """A file that was dropped in is kept once it has been written into."""
+    if dropped := st.session_state.get(_DROPPED):
+        try:
+            result_of("export-dropped", "file", export, current_scenario(), chosen.key, dropped)
+            add_originals(dict([dropped]))
+        except ScenarioError as error:
+            note_refusal("export", list_problems(error.problems))
+        del st.session_state[_DROPPED]
+        st.rerun()
+
+
 def _count_changes(chosen: Format, originals: dict[str, bytes]) -> dict[str, int]:
     """Where the settings are spread over a few files, this shows which of them to download."""
-    counts = {}
-    for original in originals.items() if 1 < len(originals) <= _MOST_FILES_COMPARED else ():
-        with suppress(ScenarioError):  # Choosing the file shows why.
-            counts[original[0]] = len(export(current_scenario(), chosen.key, original).changes)
-    return counts
+    if not 1 < len(originals) <= _MOST_FILES_COMPARED:
+        return {}
+    return result_of("export-changes", "export", count_changes, current_scenario(), chosen.key, originals)
 
 
 def _show_export(scenario: Scenario, chosen: Format, original: _File | None, originals: dict[str, bytes]) -> None:
     try:
-        written = export(scenario, chosen.key, original)
+        written = result_of("export", "export", export, scenario, chosen.key, original)
         with st.container(key="export-left-out"):
             if written.left_out and _wants_everything(written):
-                written = export(scenario, chosen.key, original, everything=True)
+                written = result_of(
+                    "export-everything", "export", partial(export, everything=True), scenario, chosen.key, original
+                )
     except ScenarioError as error:
         st.error(list_problems(error.problems), icon=":material/error:")
         return

@@ -5,11 +5,11 @@ from functools import partial
 import streamlit as st
 
 from engine.api.files import Agreement, UnitQuestion, dump_command, import_guide
-from engine.api.notation import MAX_IMPORT_BYTES, counted, some_of
+from engine.api.notation import MAX_IMPORT_BYTES, MAX_UPLOAD_BYTES, counted, some_of
 from engine.api.stand_ins import caveats
 
 from ..callbacks import run_callbacks, when_clicked, when_edited
-from ..drops import drop_zone
+from ..drops import drop_zone, most_bytes_to_import
 from ..live.session import take_recording
 from ..navigation import PAGES
 from ..state import current_scenario
@@ -20,6 +20,7 @@ from .batch import (
     change,
     change_file,
     current_batch,
+    finish_import,
     remove_file,
     replace_namesake,
     run_import,
@@ -28,6 +29,7 @@ from .batch import (
 from .columns import ask_unit, column_pickers
 from .stand_in_form import apply_workloads, stand_in_form
 from .trace_questions import ask_checkpoints, ask_tolerations
+from .waiting import show_call
 
 _HEADINGS = {
     "Read": ":green[:material/check_circle:] **Read**",
@@ -46,9 +48,9 @@ _MERGING = "import-merging"
 
 def import_tab() -> None:
     batch = current_batch()
-    if batch.awaits_import:
+    if batch.awaits_import or (batch.background and batch.background.call.task.state == "done"):
         with st.spinner("Reading your files", show_time=True):
-            when_clicked(run_import)()
+            when_clicked(run_import if batch.awaits_import else finish_import)()
             run_callbacks()
         st.rerun()  # The top bar was drawn from the scenario before.
     left, right = st.columns([5, 7], gap="medium")
@@ -71,7 +73,8 @@ def _take(files: dict[str, bytes]) -> None:
 
 def _choose_files(batch: Batch) -> None:
     with st.container(key="drop-zone"):
-        drop_zone("Drop in one or more files, in YAML, JSON or CSV", "import", _take, most_bytes=MAX_IMPORT_BYTES)
+        label = "Drop in one or more files, in YAML, JSON or CSV. They may be gzipped"
+        drop_zone(label, "import", _take, most_bytes=most_bytes_to_import())
     st.session_state[_MERGING] = batch.merging
     st.radio(
         "What the files become",
@@ -103,6 +106,8 @@ def _next_step(batch: Batch) -> None:
     with st.container():
         _ask_about_namesakes(batch)
         _show_problems(batch)
+        if background := batch.background:
+            show_call(background.call, "import", partial(run_import, keeps_edits=background.keeps_edits))
         if batch.is_complete and (batch.imported or has_caveats):
             _show_result(batch)
     with st.container():
@@ -131,6 +136,11 @@ def _show_dump_command() -> None:
             "It reads no Secrets, but pods' environment variables are in the file. If the cluster lacks Kueue, "
             "Karpenter or KubeRay, kubectl says so and the dump is still complete."
         )
+        if most_bytes_to_import() < MAX_IMPORT_BYTES:
+            st.caption(
+                f"This shared server takes files of up to {MAX_UPLOAD_BYTES // 2**20} MiB. Pack a larger dump with "
+                "`gzip cluster.json`, or run `scalescope import cluster.json > cluster.yaml` and drop in the result."
+            )
 
 
 def _ask_about_namesakes(batch: Batch) -> None:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from engine.api.notation import MAX_IMPORT_BYTES
+from engine.api.notation import MAX_UPLOAD_BYTES
 from engine.api.recordings import OpenRecording, is_recording, recording_names, shipped_recording
 from engine.api.watching import Viewer
 
@@ -74,7 +74,7 @@ def _offer(examples: dict[str, OpenRecording], current: OpenRecording | None) ->
             label, icon = "Play the example recording", ":material/play_arrow:"
             st.button(label, key=f"example-{name}", icon=icon, type="primary", on_click=when_clicked(_choose, example))
             st.caption("It was made on a real control plane, with made-up work.")
-    drop_zone("A file that scalescope watch wrote", "recording", _take, several=False, most_bytes=MAX_IMPORT_BYTES)
+    drop_zone("A file that scalescope watch wrote", "recording", _take, several=False, most_bytes=MAX_UPLOAD_BYTES)
     show_refusal("recording")
 
 

@@ -5,7 +5,7 @@ import streamlit as st
 from engine.api.notation import ScenarioError
 from engine.api.scenarios import parse_scenario
 
-from ..drops import drop_zone
+from ..drops import drop_zone, most_bytes_to_import
 from ..live.session import take_recording
 from ..navigation import go_to_files
 from ..refusals import note_refusal, show_refusal
@@ -19,22 +19,25 @@ def upload_menu() -> None:
     if st.session_state.pop(_LEAVING, False):
         go_to_files("Import")
     with st.popover("Upload", icon=":material/upload:", key="upload", on_change="rerun"), st.container(width=420):
-        drop_zone("A scenario file, or your cluster's own files", "upload", _take)
+        drop_zone("A scenario file, or your cluster's own files", "upload", _take, most_bytes=most_bytes_to_import())
         st.caption("Configuration files, manifests and job traces are imported on the Files page.")
         show_refusal("upload")
 
 
 def _take(files: dict[str, bytes]) -> None:
     # Imported here, so that the top bar does not make every page load every system's readers.
-    from engine.api.files import is_scenario_file
+    from engine.api.files import is_large, is_scenario_file
 
-    from ..files.batch import add_files
+    from ..files.batch import add_files, start_another
 
     if take_recording(files):
         st.session_state["upload"] = False
         return
     (name, content), *others = files.items()
-    if others or not is_scenario_file(content):
+    is_scenario = not others and is_scenario_file(content)
+    if not is_scenario or is_large(content):
+        if is_scenario:  # A worker reads it, as an import of its own.
+            start_another()
         add_files(files)
         st.session_state[_LEAVING], st.session_state["upload"] = True, False
         return

@@ -12,7 +12,8 @@ from .objects import GROUP_LABEL, NODE_TYPE_LABEL, RayObjects, cluster_spec, gro
 
 def keep_pod(pod: Value, found: Found) -> bool:
     """Whether it is a pod of a Ray cluster among the files. One that is terminating only holds its room."""
-    ray, controller = found.shared(RayObjects), controller_of(pod)
+    ray = found.shared(RayObjects)
+    controller = controller_of(pod) if ray.owners else None
     if not (ray.is_inside_kubernetes and controller in ray.owners) or status_of(pod).is_terminating:
         return False
     ray.pods.setdefault(ray.owners[controller], []).append(pod)

@@ -7,7 +7,6 @@ from ....formats import Found, Value
 from ....formats.writing.spelling import cluster_name
 from ....kubernetes.manifests.objects import Identity, controller_of, identity, namespace_of
 from ....kubernetes.manifests.pods import Manifests
-from ....kubernetes.manifests.workloads import is_listed_pod
 from ....registry import Feature
 from ....scenario.imported.stand_ins import standing
 from ....scenario.model.scenario import Scenario
@@ -80,13 +79,13 @@ def survey(found: Found) -> None:
             ray.owners.setdefault(running_cluster(document), key)
     others = []
     for document in (each for each in found.workloads if each["kind"].text() not in ("", *CLUSTER_AT)):
-        owner = controller_of(document)
-        if document["kind"].text() == "Job" and owner in ray.owners.values() and owner:  # A RayJob's submitter.
+        owner = controller_of(document) if ray.owners else None
+        if owner and document["kind"].text() == "Job" and owner in ray.owners.values():  # A RayJob's submitter.
             ray.owners[identity(document)] = owner
             manifests.with_listed_pods.add(identity(document))
         else:
             others.append(document)
-    others = [each for each in others if not (is_listed_pod(each) and controller_of(each) in ray.owners)]
+    others = [each for each in others if not (ray.owners and controller_of(each) in ray.owners)]
     charts = [rendered(each) for each in found.workloads if is_helm_values(each.value)]
     clusters = [each for each in own if cluster_spec(each) and not is_repeat(each, found)] + charts
     if found.autoscaler and found.autoscaler_has(Feature.HEAD_NODE):  # The files hold a Ray cluster on machines.

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from ....formats import Data, Found, Reader, Value, embedded
-from ....formats.documents import text_of
+from ....formats.file_text import text_of
 from ....notation.limits import MAX_FILE_BYTES, MAX_QUEUE_DEPTH
 from ....notation.phrases import counted
 from ....scenario.model.queues import ROOT
