@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
 from pkgutil import resolve_name
-from typing import Any, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 from .notation.durations import TICKS_PER_SECOND, format_duration, parse_duration, ticks
 from .notation.errors import refuse
@@ -22,6 +22,9 @@ from .simulation.pod_invariants import PodChecker
 from .simulation.policies import Admission, NodeAutoscaler, Placement, WorkloadController
 from .simulation.ready_nodes import ready_nodes
 from .simulation.simulation import Simulation
+
+if TYPE_CHECKING:
+    from .simulation.checkpoints import Checkpoint
 
 _Kept = TypeVar("_Kept")
 
@@ -70,6 +73,8 @@ class Run:
     """For one that was observed: what its recording does not show."""
     gaps: Sequence[tuple[int, int]] = ()
     """For one that was observed: the first and last tick of each span in which the cluster was not seen."""
+    checkpoints: Sequence["Checkpoint"] = ()
+    """For a long one: where a replay can begin."""
 
     def __init__(self, simulation: Simulation, at_least: int = 0, *, is_partial: bool = False) -> None:
         self.scenario = simulation.scenario

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ from ..simulation.events import (
     NodeLaunched,
     NodeReady,
     NodeRemoved,
+    NodeReserved,
 )
 from ..simulation.ledger import Ledger
 from ..simulation.tallies import JobTally, PoolTally
@@ -45,6 +47,7 @@ NONE = -1
 
 _PHASES = {NodeLaunched: Phase.BOOTING, NodeReady: Phase.READY, NodeDraining: Phase.DRAINING, NodeRemoved: Phase.GONE}
 COLUMNS = ("time", "job", "node", "pending", "running", "placeholders", "victims", "lending", "stuck", "held", "phase")
+_OF_ASKS = (AskEvent, AsksSubmitted, AsksHeld)
 _Knot = tuple[int, int, float]
 
 
@@ -77,20 +80,34 @@ class Changes:
 
 
 def read_changes(run: Run) -> Changes:
-    reader = ChangeReader(run.scenario)
-    rows = np.fromiter(map(reader.read, range(len(run.events)), run.events), (np.int64, len(COLUMNS)))
-    ledger, end = reader.ledger, (run.end, len(run.events))
-    knot = ["time", "position", "value"]
-    return Changes(
-        pd.DataFrame(rows, columns=COLUMNS),
-        reader.node_pools,
-        reader.launches,
-        pd.DataFrame(reader.pools, columns=["time", "pool", "node", "ready", "booting", "draining"]),
-        pd.DataFrame([*reader.cost, (*end, ledger.cost(run.end))], columns=knot),
-        pd.DataFrame([*reader.wait, (*end, ledger.wait_mean(run.end))], columns=knot),
-        reader.phantom,
-        ledger.summary(run.end),
-    )
+    return GrowingChanges(run.scenario).of(run)
+
+
+class GrowingChanges:
+    """The changes of a run that is still going. Each event is read once, however often they are wanted."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self._reader, self._rows = ChangeReader(scenario), np.empty((0, len(COLUMNS)), np.int64)
+
+    def of(self, run: Run) -> Changes:
+        if len(run.events) < len(self._rows):  # A run that never settles is cut back once it is over.
+            return read_changes(run)
+        reader, new = self._reader, range(len(self._rows), len(run.events))
+        cells = chain.from_iterable(map(reader.read, new, run.events[new.start :]))
+        rows = np.fromiter(cells, np.int64, len(new) * len(COLUMNS)).reshape(-1, len(COLUMNS))
+        self._rows = np.concatenate([self._rows, rows])
+        ledger, end = reader.ledger, (run.end, len(run.events))
+        knot = ["time", "position", "value"]
+        return Changes(
+            pd.DataFrame(self._rows, columns=COLUMNS),
+            dict(reader.node_pools),
+            list(reader.launches),
+            pd.DataFrame(reader.pools, columns=["time", "pool", "node", "ready", "booting", "draining"]),
+            pd.DataFrame([*reader.cost, (*end, ledger.cost(run.end))], columns=knot),
+            pd.DataFrame([*reader.wait, (*end, ledger.wait_mean(run.end))], columns=knot),
+            list(reader.phantom),
+            ledger.summary(run.end),
+        )
 
 
 class ChangeReader:
@@ -117,7 +134,9 @@ class ChangeReader:
             ledger.pools.setdefault(pool.name, PoolTally())
 
     def read(self, index: int, event: Event) -> tuple[int, ...]:
-        if isinstance(event, AskEvent | AsksSubmitted | AsksHeld):
+        if type(event) is NodeReserved:  # Under load it is a third of the log, and it changes no count.
+            return event.time, self._job_numbers[event.job], self._node_numbers[event.node], 0, 0, 0, 0, 0, 0, 0, 0
+        if isinstance(event, _OF_ASKS):
             return self._asks_changed(index, event)
         if isinstance(event, NodeEvent):
             return self._node_changed(index, event)

@@ -18,7 +18,7 @@ from ..simulation.events import ActionTaken, AskPreempted
 from ..simulation.pod_counts import PodSlots
 from ..simulation.vectors import ResourceSpace
 from .admitted import Admitted, read_admitted
-from .changes import NONE, Changes, Phase, read_changes
+from .changes import Changes, Phase, read_changes
 from .hosting import Stay, read_stays
 
 NODE_STATES = ("ready", "booting", "draining")
@@ -36,6 +36,7 @@ class Timelines:
         self._requests = [slots.requested(job) for job in self.jobs]
         self.groups = run.scenario.groups()
         self.queues = self.groups.tree
+        self._job_queues = list(map(self.groups.of, self.jobs))
         actions = (event.action for event in run.events if isinstance(event, ActionTaken))
         self._queue_changes = [
             action for action in actions if isinstance(action, SetQueue) and action.queue in self.queues
@@ -48,7 +49,9 @@ class Timelines:
 
     @cached_property
     def _asks(self) -> pd.DataFrame:
-        return self.changes.events[self.changes.events["job"] != NONE]
+        events = self.changes.events
+        counts = ["pending", "running", "lending", "stuck", "held"]
+        return events.loc[events[counts].any(axis=1), ["time", "job", *counts]]
 
     @cached_property
     def _admitted(self) -> Admitted:
@@ -101,11 +104,11 @@ class Timelines:
 
     def use(self, queues: Collection[str], resource: str, flavor: str | None = None) -> pd.Series:
         """What the running asks of these queues hold, not counting the queues' children."""
-        amounts = self.ask_sizes(resource) * self._within(queues)
-        holding = self._asks["running"] + self._asks["stuck"] - self._asks["lending"] * (resource == LENT_RESOURCE)
+        rows = self._asks_in(queues)
+        holding = rows["running"] + rows["stuck"] - rows["lending"] * (resource == LENT_RESOURCE)
         if flavor:
-            holding *= self._admitted.flavors.reindex(self._asks.index, columns=[resource])[resource] == flavor
-        return self._level(self._asks["time"], holding * amounts[self._asks["job"]])
+            holding *= self._admitted.flavors.reindex(rows.index, columns=[resource])[resource] == flavor
+        return self._level(rows["time"], holding * self.ask_sizes(resource)[rows["job"]])
 
     def phantom(self, queue: str, resource: str) -> pd.Series:
         """What the queue's counter holds beyond its real use. Only an accounting bug makes it more than 0."""
@@ -113,11 +116,13 @@ class Timelines:
         return self._level([time for time, _ in rows], [amount for _, amount in rows])
 
     def pending(self, queues: Collection[str]) -> pd.Series:
-        return self._level(self._asks["time"], self._asks["pending"] * self._within(queues)[self._asks["job"]])
+        rows = self._asks_in(queues)
+        return self._level(rows["time"], rows["pending"])
 
     def held(self, queues: Collection[str]) -> pd.Series:
         """Those of the pending pods that wait for admission."""
-        return self._level(self._asks["time"], self._asks["held"] * self._within(queues)[self._asks["job"]])
+        rows = self._asks_in(queues)
+        return self._level(rows["time"], rows["held"])
 
     def admitted(self, queues: Collection[str], resource: str, flavor: str | None = None) -> pd.Series:
         """The quota that these queues' workloads hold, whether or not their pods are on nodes."""
@@ -180,17 +185,17 @@ class Timelines:
         rounded = {amount: whole(units(amount)) for amount in set(amounts)}
         return np.array([rounded[amount] for amount in amounts], dtype=float)
 
-    def _within(self, queues: Collection[str]) -> NDArray[np.bool_]:
+    def _asks_in(self, queues: Collection[str]) -> pd.DataFrame:
         wanted = set(queues)
-        return np.array([self.groups.of(job) in wanted for job in self.jobs], dtype=bool)
+        is_wanted = np.array([queue in wanted for queue in self._job_queues], dtype=bool)
+        return self._asks[is_wanted[self._asks["job"]]]
 
     def _level(self, ticks: ArrayLike, steps: ArrayLike) -> pd.Series:
         """The running total of steps taken at those times."""
-        taken = pd.Series(np.asarray(steps, dtype=float), index=np.asarray(ticks, dtype=np.int64))
-        net = taken[taken != 0].groupby(level=0).sum().round(4)
-        net = net[net != 0]
-        level = net.reindex(net.index.union(sorted({0, self.run.end})), fill_value=0).cumsum().round(4)
-        return level.set_axis(level.index / TICKS_PER_SECOND)
+        times, instant_of = np.unique(np.append(np.asarray(ticks, np.int64), [0, self.run.end]), return_inverse=True)
+        net = np.bincount(instant_of, np.append(np.asarray(steps, float), [0, 0])).round(4)
+        kept = (net != 0) | (times == 0) | (times == self.run.end)
+        return pd.Series(net[kept].cumsum().round(4), times[kept] / TICKS_PER_SECOND)
 
 
 def thin(timelines: pd.DataFrame, buckets: int) -> pd.DataFrame:

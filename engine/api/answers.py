@@ -1,22 +1,30 @@
 """Answering the player's questions about one run. `Request` and `Reply` in its types.d.ts describe the data."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..analysis.answers import Explainer
-from ..analysis.fixes.why_panel import explain, for_the_panel, stream_fixes
-from ..charts.streaming import stream_chart_by_reason
+from ..analysis.fixes.why_panel import explain, explain_for_panel, for_the_panel, stream_fixes, stream_fixes_afresh
+from ..charts.recording import ADDITIONS
+from ..charts.streaming import stream_addition, stream_chart_by_reason
 from ..scenario.checks.validation import to_data
 from ..scenario.editing.paths import with_settings
 from ..scenario.imported.caveats import caveats
 from ..scenario.model.scenario import Scenario
-from ..worker import Tasks
+from ..worker import Task, Tasks, Work, WorkerStopped
 from .runs import LongRun, QuickRun, RecordedRun
 
 __all__ = ["Answerer"]
 
-_FIXES_TASK, _CHART_TASK = "fixes", "chart by reason"
-_AWAITED = {"headline": "This is a long run, so a worker is replaying it to find the answer.", "answers": []}
+_FIXES_TASK, _CHART_TASK, _ADDITION_TASK = "fixes", "chart by reason", "addition"
+_AWAITED = "This is a long run. The answer comes as soon as the run is finished."
+_UNFINISHED = "This run was not finished. Run it again for an answer."
+
+
+class Awaited(NamedTuple):
+    result: Any = None
+    is_coming: bool = False
+    failure: str = ""
 
 
 class Answerer:
@@ -32,16 +40,13 @@ class Answerer:
         if not question:
             self._tasks.drop(_FIXES_TASK)
             return None
-        explanation = self._explain_now(recorded, question) if isinstance(recorded, QuickRun) else _AWAITED
+        explanation = self._explain(question)
         results, is_searching, failure = [], False, ""
-        if isinstance(recorded, LongRun) or explanation["fixable"]:
-            data = recorded.data if isinstance(recorded, LongRun) else to_data(recorded.scenario)
-            task = self._tasks.keep(_FIXES_TASK, stream_fixes, {"scenario": data, "question": question})
+        if explanation.get("fixable"):
+            task = self._search(question)
             is_searching, results, failure = task.is_active, task.results[:], task.failure
-        else:
-            self._tasks.drop(_FIXES_TASK)
         latest = {name: value for result in results for name, value in result.items()}
-        explanation, notes = latest.get("explained", explanation), latest.get("notes")
+        notes = latest.get("notes")
         return {
             "question": question,
             "headline": explanation["headline"],
@@ -53,23 +58,49 @@ class Answerer:
             "caveats": caveats(recorded.scenario),
         }
 
-    def _explain_now(self, recorded: QuickRun, question: Mapping[str, Any]) -> dict[str, Any]:
+    def _explain(self, question: Mapping[str, Any]) -> dict[str, Any]:
+        recorded = self.recorded
+        if isinstance(recorded, LongRun) and not recorded.is_finished:
+            self._tasks.drop(_FIXES_TASK)
+            return {"headline": _AWAITED if recorded.task.is_active else _UNFINISHED, "answers": []}
         if self._last[0] != question:
-            self._explainer = self._explainer or Explainer(recorded.run)
-            noun = recorded.scenario.placement.ask_noun
-            self._last = question, for_the_panel(explain(self._explainer, question), noun)
+            self._tasks.drop(_FIXES_TASK)  # First, so that the answer has the worker to itself.
+            try:
+                self._last = question, self._answer(question)
+            except WorkerStopped as error:
+                return {"headline": str(error), "answers": []}
         return self._last[1]
 
-    def chart_by_reason(self, is_wanted: bool, cluster: str = "") -> tuple[dict[str, Any] | None, bool, str]:
-        """The chart of pending asks by reason, whether a worker is still making it, and why it failed if it did."""
-        if not is_wanted:
-            self._tasks.drop(_CHART_TASK)
-            return None, False, ""
-        if isinstance(self.recorded, QuickRun):
-            return self.recorded.chart_by_reason(cluster), False, ""
-        task = self._tasks.keep(_CHART_TASK, stream_chart_by_reason, cluster, self.recorded.task)
-        is_awaited = task.is_active  # Read first, or the chart could arrive between the two.
-        return next(iter(task.results), None), is_awaited, task.failure
+    def _answer(self, question: Mapping[str, Any]) -> dict[str, Any]:
+        if isinstance(self.recorded, LongRun):
+            return dict(self.recorded.call(explain_for_panel, question))
+        # Visitors share a quick run, but each is at a moment of their own.
+        self._explainer = self._explainer or Explainer(self.recorded.run)
+        return for_the_panel(explain(self._explainer, question), self.recorded.scenario.placement.ask_noun)
+
+    def _search(self, question: Mapping[str, Any]) -> Task:
+        if isinstance(self.recorded, LongRun):
+            return self._tasks.keep(_FIXES_TASK, stream_fixes, question, self.recorded.task)
+        order = {"scenario": to_data(self.recorded.scenario), "question": question}
+        return self._tasks.keep(_FIXES_TASK, stream_fixes_afresh, order)
+
+    def chart_by_reason(self, is_wanted: bool, cluster: str = "") -> Awaited:
+        """The chart of pending asks by reason."""
+        if is_wanted and isinstance(self.recorded, QuickRun):
+            return Awaited(self.recorded.chart_by_reason(cluster))
+        return self._from_worker(_CHART_TASK, stream_chart_by_reason, cluster if is_wanted else None)
+
+    def addition(self, name: str) -> Awaited:
+        """A part that a long run's recording lacks, or with no name, nothing."""
+        return self._from_worker(_ADDITION_TASK, stream_addition, name if name in ADDITIONS else None)
+
+    def _from_worker(self, task_name: str, work: Work, argument: str | None) -> Awaited:
+        if argument is None or not isinstance(self.recorded, LongRun):
+            self._tasks.drop(task_name)
+            return Awaited()
+        task = self._tasks.keep(task_name, work, argument, self.recorded.task)
+        is_coming = task.is_active  # Read first, or the result could arrive between the two.
+        return Awaited(next(iter(task.results), None), is_coming, task.failure)
 
     def with_fix(self, fix: Mapping[str, Any]) -> Scenario:
         return with_settings(self.recorded.scenario, fix["set"])

@@ -10,7 +10,7 @@ from weakref import WeakValueDictionary
 
 from ..analysis.idle_faults import idle_faults
 from ..charts.recording import Recording, chart_by_reason, record
-from ..charts.streaming import received_recording, stream_run
+from ..charts.streaming import received_recording, stream_run, whole_recording
 from ..run import Run, build
 from ..scenario.checks.notes import pairing_note
 from ..scenario.checks.size_rules import expected_asks
@@ -48,6 +48,10 @@ class QuickRun(OnTheSpot):
     @cached_property
     def recording(self) -> Recording:
         return record(self.run)
+
+    @property
+    def whole_recording(self) -> Recording:
+        return self.recording
 
     @cached_property
     def idle_faults(self) -> list[str]:
@@ -98,6 +102,11 @@ class LongRun:
     def recording(self) -> Recording | None:
         recording: Recording | None = self._latest("recording")
         return recording
+
+    @cached_property
+    def whole_recording(self) -> Recording:
+        """For a player that cannot ask for what `recording` lacks. Only once the run is finished."""
+        return received_recording(self.call(whole_recording))
 
     @property
     def stop_notice(self) -> str:

@@ -39,10 +39,10 @@ def _band(
     base: pd.Series, height: pd.Series, values: pd.Series, number: int, key: Key, role: str, fill: dict[str, Any]
 ) -> Iterator[dict[str, Any]]:
     """Plotly fills from one trace to the next, so the first is the band's lower edge. The legend shows `values`."""
-    frame = thin(pd.concat([base, height, values], axis=1, ignore_index=True), SPANS)
-    unseen = {"line": {"width": 0, "color": key.colour}, "hoverinfo": "skip", "legendgroup": f"{number} {role}"}
-    yield steps(frame[0], number, "edge", key.label, showlegend=False, **unseen)
+    at = thin(pd.concat([base, height, values], axis=1, ignore_index=True), SPANS).index
+    unseen: dict[str, Any] = {"line": {"width": 0, "color": key.colour}, "hoverinfo": "skip"}
+    unseen |= {"legendgroup": f"{number} {role}", "at": at}
+    yield steps(base, number, "edge", key.label, showlegend=False, **unseen)
     name = f"{key.label}, {'admitted but on no node' if role in ('admitted', 'unplaced') else role}"
-    shown = steps(frame[2], number, role, name)["y"]
     fill = fill | {"showlegend": bool(height.any())}
-    yield steps((frame[0] + frame[1]).round(4), number, role, name, fill="tonexty", customdata=shown, **unseen, **fill)
+    yield steps((base + height).round(4), number, role, name, fill="tonexty", values=values, **unseen, **fill)

@@ -1,16 +1,20 @@
 """What the charts share: their layout, their legend, and how amounts, times and names are shown."""
 
 import html
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
-import plotly.graph_objects as go
 
 from ..analysis.timelines import thin
 from ..notation.durations import TICKS_PER_SECOND
 from ..run import Run
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
 
 Plot = dict[str, Any]
 """A Plotly figure as plain data."""
@@ -69,25 +73,39 @@ class Key:
 
 @dataclass(frozen=True)
 class Chart:
-    figure: go.Figure
+    traces: list[dict[str, Any]]
+    """Plotly's, except that one which was thinned has the whole timeline of each of its arrays under "detail"."""
+    layout: dict[str, Any]
     """Time is in seconds. The player writes the tick labels, since they change with the zoom."""
     keys: list[Key] = field(default_factory=list)
     empty: bool = False
+
+    @property
+    def plot(self) -> Plot:
+        traces = [{name: value for name, value in trace.items() if name != "detail"} for trace in self.traces]
+        return {"data": traces, "layout": self.layout}
+
+    @cached_property
+    def figure(self) -> "Figure":
+        """The player does without it, since Plotly takes longer to check a figure than it takes to make one."""
+        from plotly.graph_objects import Figure
+
+        return Figure(self.plot)
 
 
 def draw(traces: list[dict[str, Any]], keys: list[Key], *, seconds: float, unit: str, top: float, whole: bool) -> Chart:
     """`top` is the highest value to leave room for, and `whole` says that fractions make no sense."""
     layout = _layout(seconds)
     layout["yaxis"] |= {
-        "range": [0, (top or 1) * 1.08],
+        "range": [0, float(top or 1) * 1.08],
         "title": {"text": plain(shortened(unit, 18)), "font": {"size": 11}},
         "gridcolor": GRID,
         "nticks": 5,
         "ticklabelstandoff": 5,
         "tickformat": "~s" if top >= 10_000 else ",~r",
-        "dtick": 1 if whole and top < 5 else None,
+        **({"dtick": 1} if whole and top < 5 else {}),
     }
-    return Chart(go.Figure(traces, layout), keys)
+    return Chart(traces, layout, keys)
 
 
 def draw_empty(reason: str, *, seconds: float) -> Chart:
@@ -96,18 +114,34 @@ def draw_empty(reason: str, *, seconds: float) -> Chart:
     layout["yaxis"] |= {"range": [0, 1], "showticklabels": False, "showgrid": False}
     centre = {"xref": "paper", "yref": "paper", "x": 0.5, "y": 0.5}
     layout["annotations"] = [{"text": plain(reason), "showarrow": False, "font": {"size": 14}, **centre}]
-    return Chart(go.Figure(layout=layout), empty=True)
+    return Chart([], layout, empty=True)
 
 
-def steps(timeline: pd.Series, key: int, role: str, name: str, **style: Any) -> dict[str, Any]:
-    """A trace that holds each value until the next."""
-    if timeline.index[-1] < _SHORTEST_AXIS_SECONDS:  # A run of no length would have nothing to draw.
-        timeline = pd.concat([timeline, timeline.tail(1).set_axis([_SHORTEST_AXIS_SECONDS])])
+def steps(
+    timeline: pd.Series,
+    key: int,
+    role: str,
+    name: str,
+    *,
+    at: pd.Index | None = None,
+    values: pd.Series | None = None,
+    **style: Any,
+) -> dict[str, Any]:
+    """A trace that holds each value until the next. It is thinned to the times `at`, by default its own peaks.
+
+    `values`, at the same times, are for the legend to show in place of the heights.
+    """
+    whole = {"y": timeline} | ({} if values is None else {"customdata": values})
+    at = thinned(timeline).index if at is None else at
+    shown = whole if len(at) == len(timeline) else {array: line.loc[at] for array, line in whole.items()}
+    last = [_SHORTEST_AXIS_SECONDS] if at[-1] < _SHORTEST_AXIS_SECONDS else []  # Else there would be nothing to draw.
+    arrays = {array: [None if math.isnan(each) else each for each in line.tolist()] for array, line in shown.items()}
     return {
         "type": "scatter",
         "mode": "lines",
-        "x": timeline.index.tolist(),
-        "y": [None if pd.isna(value) else value for value in timeline.tolist()],
+        "x": at.tolist() + last,
+        **{array: each + each[-1:] if last else each for array, each in arrays.items()},
+        **({} if shown is whole else {"detail": whole}),
         "name": plain(name),
         "meta": {"key": key, "role": role},
         **style,

@@ -96,9 +96,12 @@ def _stacked(
     lines = {(number, state): read(key) for state, read in states.items() for number, key in enumerate(keys)}
     if not (bands := {band: line for band, line in lines.items() if line.any()}):
         return draw_empty(if_none, seconds=seconds)
-    stack = thin(side_by_side(bands.values()), SPANS)
+    stack = side_by_side(bands.values())
+    at = thin(stack, SPANS).index
     traces = [
-        steps(stack[column], number, state, f"{key.label}, {_WORDS.get(state, state)}", **_fill(key.colour, state))
+        steps(
+            stack[column], number, state, f"{key.label}, {_WORDS.get(state, state)}", at=at, **_fill(key.colour, state)
+        )
         for column, (number, state) in enumerate(bands)
         for key in [keys[number]]
     ]

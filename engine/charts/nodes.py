@@ -30,9 +30,10 @@ def nodes_chart(timelines: Timelines, cluster: str = "") -> Chart:
         for number, key in enumerate(keys)
         for state in NODE_STATES
     }
-    stack = thin(side_by_side(layers.values()), SPANS)
+    stack = side_by_side(layers.values())
+    at = thin(stack, SPANS).index
     traces = [
-        steps(stack[column], number, state, f"{keys[number].label}, {state}", **_fill(keys[number], state))
+        steps(stack[column], number, state, f"{keys[number].label}, {state}", at=at, **_fill(keys[number], state))
         for column, (number, state) in enumerate(layers)
         if stack[column].any()
     ]

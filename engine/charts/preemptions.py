@@ -80,7 +80,7 @@ def _traces(pins: pd.Series, heights: pd.Series, number: int, key: Key, crowded:
         "marker": {"color": (key.claimant or key).colour, "size": 3 if crowded else 9},
         "name": plain(f"{key.label} for {key.claimant.label}" if key.claimant else key.label)
         + (key.reason and f" ({key.reason})"),
-        "meta": {"key": number, "role": "victims"},
+        "meta": {"key": number, "role": "victims", "crowded": crowded},
     }
     return [{"type": "scatter", **stems}, {"type": "scatter", **heads}]
 

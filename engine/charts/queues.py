@@ -10,7 +10,7 @@ from ..scenario.model.pool_machines import machines
 from ..scenario.model.queues import ROOT, lineage
 from ..scenario.model.scenario import Scenario
 from .admission import quota_bands, unplaced_band
-from .chart import GREY, Chart, Key, draw, draw_empty, hatched, side_by_side, steps, thinned, translucent, unit_of
+from .chart import GREY, Chart, Key, draw, draw_empty, hatched, side_by_side, steps, translucent, unit_of
 from .palette import queue_colours
 
 _Limit = Literal["guaranteed", "max"]
@@ -75,7 +75,7 @@ def use_chart(timelines: Timelines, resource: str, flavor: str | None = None) ->
         "fillcolor": translucent(GREY, 0.13),
     }
     traces = [
-        steps(thinned(capacity), len(keys), "capacity", "capacity", **room),
+        steps(capacity, len(keys), "capacity", "capacity", **room),
         *(_reported_line(line, number, keys[number]) for number, line in reported.items()),
         *quota_bands(keys, uses, admitted, nominal),
         *_limit_lines(limits, keys, {"guaranteed": scenario.quotas.assured_noun, "max": "limit"} if admits else {}),
@@ -135,7 +135,7 @@ def _lines(lines: list[pd.Series], keys: list[Key], role: str, *, filled: bool) 
     """The tallest comes first, so that it covers no other."""
     return [
         steps(
-            thinned(lines[number]),
+            lines[number],
             number,
             role,
             keys[number].label,
@@ -149,7 +149,7 @@ def _lines(lines: list[pd.Series], keys: list[Key], role: str, *, filled: bool) 
 
 def _reported_line(line: pd.Series, number: int, key: Key) -> dict[str, Any]:
     style = {"line": {"color": key.colour, "width": 1.2}, "fill": "tozeroy", **hatched(key.colour)}
-    return steps(thinned(line), number, "reported", f"{key.label}, reported", **style)
+    return steps(line, number, "reported", f"{key.label}, reported", **style)
 
 
 def _limit_lines(
@@ -164,7 +164,8 @@ def _limit_lines(
         pattern = (0, before * (dash + gap), dash, gap + after * (dash + gap))
         line = {"color": keys[number].colour, "width": width, "dash": ",".join(f"{part}px" for part in pattern)}
         name = f"{keys[number].label}, {words.get(which, which)}"
-        traces.append(steps(_held_to_gaps(limit), number, which, name, line=line))
+        held = _held_to_gaps(limit)
+        traces.append(steps(held, number, which, name, at=held.index, line=line))
     return traces
 
 

@@ -73,7 +73,7 @@ def reasons_chart(timelines: Timelines) -> Chart:
     waits = list(dict.fromkeys(wait for counts in over_time.values() for wait in counts))
     if not waits:
         return pending_chart(timelines)
-    seconds = [time / TICKS_PER_SECOND for time in over_time]
+    seconds = pd.Index([time / TICKS_PER_SECOND for time in over_time])
     counts_at = waits_by_position(timelines.run, readings)
     colours = {wait: nth_colour(number) for number, wait in enumerate(waits)}
     # What holds only inside an instant, or between two readings, has a line in the legend and no band.
@@ -88,6 +88,7 @@ def reasons_chart(timelines: Timelines) -> Chart:
             number,
             "pending",
             key.label,
+            at=seconds,
             line={"color": key.colour, "width": 0},
             stackgroup="reasons",
             fillcolor=translucent(key.colour, 0.75),

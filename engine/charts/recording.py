@@ -2,20 +2,23 @@
 
 import gzip
 import hashlib
-import json
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
 from itertools import takewhile
+from operator import attrgetter
 from typing import Any
 
+import msgspec
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from ..analysis.changes import NONE
 from ..analysis.feed import Entry, feed, opening
 from ..analysis.findings import Finding, findings
 from ..analysis.hosting import Stay
 from ..analysis.timelines import LENT_RESOURCE, Timelines
+from ..notation.durations import TICKS_PER_SECOND
 from ..registry import Feature
 from ..run import Run
 from ..scenario.model.pods import ZONE
@@ -33,6 +36,11 @@ from .queues import first_resource, flavors_to_pick, pending_chart, use_chart
 from .reasons import reasons_chart
 
 NO_ZONE = "No zone"
+ADDITIONS = ("feed", "findings", "details")
+"""The details are what thinning took from the charts, for a zoom."""
+_LARGE_BYTES = 2_000_000
+
+_ChartData = Callable[[Chart], dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -47,32 +55,72 @@ class Recording:
 
 
 def record(run: Run) -> Recording:
-    text = json.dumps(_contents(run), separators=(",", ":"), allow_nan=False).encode()
-    return Recording.of(gzip.compress(text, compresslevel=6, mtime=0))
+    """It is whole: the player needs nothing more."""
+    return Recorder(Timelines(run)).recording()
 
 
 def chart_by_reason(run: Run, cluster: str = "") -> dict[str, Any]:
     """It is not part of the recording, since it needs a replay and few people open it."""
-    return chart_data(reasons_chart(Timelines(run.children.get(cluster, run))))
+    timelines = run.kept(Timelines)
+    return chart_data(reasons_chart(timelines.children.get(cluster, timelines)))
 
 
-def _contents(run: Run) -> dict[str, Any]:
-    timelines = Timelines(run)
-    entries = [] if run.is_partial else feed(run)  # It is half of the size, and a partial run is soon replaced.
-    owners = _owners(run)
-    charts = {"nodes": nodes_chart, "pending": pending_chart, "preemptions": preemptions_chart}
-    charts |= {"tasks": tasks_chart, "pods": pods_chart} if run.has_layers else {}
-    colours = pod_colours(run.scenario) if run.has_layers else {}
-    contents = _cluster(timelines, entries)
-    contents["feed"]["cluster"] = [each.cluster or owners.get(each.job or "", "") for each in entries if owners]
-    return contents | {
-        "start": _start(run.events),
-        "closing": closing(run, timelines.changes.summary),
-        "findings": [_finding(each, owners) for each in findings(run)],
-        "charts": {name: chart_data(make(timelines)) for name, make in charts.items()},
-        "podColours": [colours[job.name] for job in timelines.jobs if colours],
-        "clusters": [_child(timelines, name) for name in run.children if run.has_layers],
-    }
+def pack(contents: object) -> bytes:
+    text = msgspec.json.encode(contents)
+    return gzip.compress(text, compresslevel=6 if len(text) < _LARGE_BYTES else 3, mtime=0)
+
+
+class Recorder:
+    """A long run can be played without the `ADDITIONS`, which take as long again to make as all the rest."""
+
+    def __init__(self, timelines: Timelines) -> None:
+        self.timelines, self._run, self._owners = timelines, timelines.run, _owners(timelines.run)
+        self._thinned: list[pd.Series] = []
+        """The whole timelines of the charts' traces, which refer to them by number."""
+
+    def recording(self, *, lacks: Collection[str] = ()) -> Recording:
+        timelines, run = self.timelines, self._run
+        self._thinned = []
+        charts = {"nodes": nodes_chart, "pending": pending_chart, "preemptions": preemptions_chart}
+        charts |= {"tasks": tasks_chart, "pods": pods_chart} if run.has_layers else {}
+        colours = pod_colours(run.scenario) if run.has_layers else {}
+        contents = _cluster(timelines, self._chart) | {
+            "start": _start(run.events),
+            "closing": closing(run, timelines.changes.summary),
+            "charts": {name: self._chart(make(timelines)) for name, make in charts.items()},
+            "podColours": [colours[job.name] for job in timelines.jobs if colours],
+            "clusters": [_child(timelines, name, self._chart) for name in run.children if run.has_layers],
+            "lacks": list(lacks),
+        }
+        for name in (name for name in ADDITIONS if name not in lacks):
+            addition = self.addition(name)
+            contents |= addition | {"events": contents["events"] | addition.get("events", {})}
+        return Recording.of(pack(contents))
+
+    def addition(self, name: str) -> dict[str, Any]:
+        """What takes the place of those parts of the recording that was last made."""
+        if name == "findings":
+            return {name: [_finding(each, self._owners) for each in findings(self._run)]}
+        if name == "details":
+            return {name: list(map(_detail, self._thinned))}
+        entries, owners = feed(self._run), self._owners
+        columns = {column: list(map(attrgetter(column), entries)) for column in ("kind", "text", "queue")}
+        columns["cluster"] = [each.cluster or owners.get(each.job or "", "") for each in entries if owners]
+        return {name: columns, "events": {"entry": _rising(_entry_numbers(entries, len(self._run.events)))}}
+
+    def _chart(self, chart: Chart) -> dict[str, Any]:
+        data = chart_data(chart)
+        for sent, trace in zip(data["figure"]["data"], chart.traces, strict=True):
+            if whole := trace.get("detail"):
+                sent["detail"] = {array: number for number, array in enumerate(whole, len(self._thinned))}
+                self._thinned += whole.values()
+        return data
+
+
+def _detail(timeline: pd.Series) -> dict[str, list[float]]:
+    changes = timeline[(timeline.diff() != 0) | (timeline.index == timeline.index[-1])]
+    ticks = (changes.index.to_numpy() * TICKS_PER_SECOND).round().astype(np.int64)
+    return {"time": _rising(ticks), "value": changes.tolist()}
 
 
 def _owners(run: Run) -> dict[str, str]:
@@ -84,7 +132,7 @@ def _owners(run: Run) -> dict[str, str]:
     }
 
 
-def _child(parent: Timelines, name: str) -> dict[str, Any]:
+def _child(parent: Timelines, name: str, data_of: _ChartData) -> dict[str, Any]:
     timelines, view = parent.children[name], parent.run.children[name]
     hosts = {node: number for number, node in enumerate(parent.changes.nodes)}
     jobs = {job.name: number for number, job in enumerate(parent.jobs)}
@@ -92,9 +140,9 @@ def _child(parent: Timelines, name: str) -> dict[str, Any]:
     charts = {"tasks": tasks_chart, "pods": pods_chart, "nodes": nodes_chart}
     return {
         "name": name,
-        "recording": _cluster(timelines, [])
-        | {"charts": {title: chart_data(make(parent, name)) for title, make in charts.items()}},
-        "positions": np.diff(view.positions, prepend=0).tolist(),
+        "recording": _cluster(timelines, data_of)
+        | {"charts": {title: data_of(make(parent, name)) for title, make in charts.items()}},
+        "positions": _rising(view.positions),
         "podJobs": [jobs[job] for job in view.child.pods.names() if job in jobs],
         "stays": {
             "job": [jobs.get(stay.job, NONE) for stay in stays],
@@ -105,13 +153,13 @@ def _child(parent: Timelines, name: str) -> dict[str, Any]:
     }
 
 
-def _cluster(timelines: Timelines, entries: list[Entry]) -> dict[str, Any]:
+def _cluster(timelines: Timelines, data_of: _ChartData) -> dict[str, Any]:
     """What the recordings of the whole run and of a child cluster both have."""
     run, scenario = timelines.run, timelines.scenario
     changes, colours = timelines.changes, queue_colours(scenario)
     pool_numbers = {pool.name: number for number, pool in enumerate(scenario.pools)} | {None: len(scenario.pools)}
     queue_numbers = {path: number for number, path in enumerate(colours)}
-    first = first_resource(scenario)
+    resources = dict.fromkeys([first_resource(scenario), *scenario.resource_names()])
     in_zones = [launch.labels.get(ZONE, "") for launch in changes.launches]
     zones = {zone: number for number, zone in enumerate(sorted(set(in_zones), key=lambda zone: (not zone, zone)))}
     return {
@@ -138,13 +186,16 @@ def _cluster(timelines: Timelines, entries: list[Entry]) -> dict[str, Any]:
             "zone": [zones[zone] for zone in in_zones],
             "cordoned": [int(launch.unschedulable) for launch in changes.launches],
         },
-        "events": _columns(changes.events.assign(entry=_entry_numbers(entries, len(run.events))), "time", "entry"),
+        "events": _columns(changes.events.assign(entry=NONE), "time", "entry"),
         "cost": _columns(changes.cost, "time", "position"),
         "wait": _columns(changes.wait.round(3), "time", "position"),
         "priced": not changes.machines or any(machine.price_per_hour for machine in changes.machines),
-        "feed": {name: [getattr(entry, name) for entry in entries] for name in ("kind", "text", "queue")},
+        "feed": {"kind": [], "text": [], "queue": [], "cluster": []},
+        "findings": [],
+        "details": [],
+        "lacks": [],
         "clusters": [],
-        "resources": [_resource(timelines, name) for name in dict.fromkeys([first, *scenario.resource_names()])],
+        "resources": [_resource(timelines, name, data_of) for name in resources],
     }
 
 
@@ -155,7 +206,7 @@ def _start(log: Sequence[Event]) -> int:
     return max(placed, default=opening(log))
 
 
-def _resource(timelines: Timelines, name: str) -> dict[str, Any]:
+def _resource(timelines: Timelines, name: str, data_of: _ChartData) -> dict[str, Any]:
     unit = unit_of(name)
     return {
         "name": name,
@@ -164,9 +215,9 @@ def _resource(timelines: Timelines, name: str) -> dict[str, Any]:
         "perAsk": (timelines.ask_sizes(name) / unit.size).tolist(),
         "perNode": [machine.resources.get(name, 0) / unit.size for machine in timelines.changes.machines],
         "lent": name == LENT_RESOURCE,
-        "chart": chart_data(use_chart(timelines, name)),
+        "chart": data_of(use_chart(timelines, name)),
         "flavors": [
-            {"name": flavor, "chart": chart_data(use_chart(timelines, name, flavor))}
+            {"name": flavor, "chart": data_of(use_chart(timelines, name, flavor))}
             for flavor in flavors_to_pick(timelines, name)
         ],
     }
@@ -195,14 +246,17 @@ def machine_text(machine: Machine) -> str:
 
 
 def chart_data(chart: Chart) -> dict[str, Any]:
-    return {"figure": chart.figure.to_plotly_json(), "keys": [asdict(key) for key in chart.keys], "empty": chart.empty}
+    return {"figure": chart.plot, "keys": msgspec.to_builtins(chart.keys), "empty": chart.empty}
 
 
 def _columns(frame: pd.DataFrame, *rising: str) -> dict[str, list[float]]:
-    """Slowly rising columns are sent as the differences between their values, which compress far better."""
-    return {
-        str(name): (np.diff(column, prepend=0) if name in rising else column).tolist() for name, column in frame.items()
-    }
+    return {str(name): _rising(column) if name in rising else column.tolist() for name, column in frame.items()}
+
+
+def _rising(column: ArrayLike) -> list[float]:
+    """A slowly rising column is sent as the differences between its values, which compress far better."""
+    differences: list[float] = np.diff(column, prepend=0).tolist()
+    return differences
 
 
 def _entry_numbers(entries: list[Entry], events: int) -> list[int]:

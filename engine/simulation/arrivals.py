@@ -59,18 +59,15 @@ def _poisson(repeat: Repeat, time: float, draw: random.Random) -> Iterator[int]:
 
 
 def runtimes_of(job: Job, seed: int, asks: int, stream: str = "runtimes") -> Iterator[list[int | None]]:
-    """The asks' runtimes for one submission after another."""
+    """The asks' runtimes for one submission after another. It is no generator, which a checkpoint could not copy."""
     runtime = job.runtime
     if not isinstance(runtime, Distribution):
         fixed = [None if runtime == "forever" else ticks(runtime)] * asks
-        while True:
-            yield fixed
+        return iter(lambda: fixed, None)
     draw = generator(seed, stream, job.name)
-    while True:
-        if runtime.per == "submission":
-            yield [_draw(runtime, draw)] * asks
-        else:
-            yield [_draw(runtime, draw) for _ in range(asks)]
+    if runtime.per == "submission":
+        return iter(lambda: [_draw(runtime, draw)] * asks, None)
+    return iter(lambda: [_draw(runtime, draw) for _ in range(asks)], None)
 
 
 def _draw(runtime: Distribution, draw: random.Random) -> int | None:

@@ -3,15 +3,15 @@ import time
 from playwright.sync_api import expect
 
 from engine.scenario.storing.link_tokens import pack
-from tests.browser.simulate.support import begin_act
+from tests.browser.simulate.support import begin_act, plots, point, show_events
 from tests.browser.support import go_to, press, wait_for_address, workers
 
 PATIENCE_MS = 120_000
 
 
-def steady(times):
+def steady(times, runtime=50):
     """Ten asks a minute."""
-    job = {"name": "steady", "count": 10, "runtime": 50, "repeat": {"every": 60, "times": times}}
+    job = {"name": "steady", "count": 10, "runtime": runtime, "repeat": {"every": 60, "times": times}}
     return {"name": "Steady", "pools": [{"name": "n", "resources": {"cpu": 8}, "initial": 1}], "jobs": [job]}
 
 
@@ -69,3 +69,26 @@ def test_a_finished_long_run_answers_why_takes_an_act_and_compares(page, app_url
     expect(page.get_by_role("dialog")).to_have_count(0)
     go_to(page, "Compare")
     expect(page.get_by_role("row", name="Pods completed")).to_contain_text("6,000")
+
+
+def test_a_long_run_gets_its_feed_and_findings_once_it_is_open_and_every_change_in_a_zoom(page, app_url):
+    def times_of_pending():
+        traces = "plot.data.filter(trace => trace.meta.role === 'pending').flatMap(trace => trace.x)"
+        return {time for each in plots(page, traces) for time in each if 30_000 <= time < 31_200}
+
+    page.goto(f"{app_url}/?scenario={pack(steady(1500, runtime=20))}")
+    expect(page.locator(".player .clock")).to_contain_text("of 1d", timeout=PATIENCE_MS)
+    expect(page.locator(".findings")).to_contain_text("33% of the total node-hours", timeout=PATIENCE_MS)
+    show_events(page)
+    expect(page.locator(".feed .entry").nth(1)).to_contain_text("Job steady submitted 10 pods")
+
+    every_change = {minute + second for minute in range(30_000, 31_200, 60) for second in (0, 20)}
+    assert times_of_pending() < every_change
+    page.mouse.move(*point(page, "pending", 0.3))
+    page.mouse.down()
+    page.mouse.move(*point(page, "pending", 0.4), steps=3)
+    page.mouse.up()
+    deadline = time.monotonic() + 30
+    while len(times_of_pending()) < len(every_change) and time.monotonic() < deadline:
+        page.wait_for_timeout(100)
+    assert times_of_pending() == every_change

@@ -30,11 +30,11 @@ from .outlook import (
     when_asks_start,
     when_nodes_go,
 )
-from .replay import Replay
+from .replay import Replay, replay_to
 
 
 class ClusterExplainer:
-    """Questions share one replay, which starts afresh only to go back in time. It is not for two threads at once.
+    """Questions share one replay, which starts afresh to go back or far on. It is not for two threads at once.
 
     Times are ticks. Answers describe the end of their instant, when the policies have done all that they can. A
     `position`, the number of events that have happened, may lie inside the instant: what is still to happen in it
@@ -127,9 +127,7 @@ class ClusterExplainer:
 
     def _at(self, time: int) -> Replay:
         check_reached(self._run, time)
-        if self._replay is None or self._replay.now > time:
-            self._replay = Replay(self._run)
-        self._replay.play_to(time)
+        self._replay = replay_to(self._run, time, self._replay)
         return self._replay
 
     def _asks(self, replay: Replay, subject: str, jobs: Sequence[JobState], position: int | None) -> Explanation:

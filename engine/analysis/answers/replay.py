@@ -1,5 +1,6 @@
 """A finished run, played again up to a moment, so that its policies can be asked about it."""
 
+import logging
 import math
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
@@ -7,6 +8,7 @@ from functools import partial
 
 from ...notation.durations import TICKS_PER_SECOND, ticks
 from ...run import ChildRun, Run, build
+from ...simulation.checkpoints import Checkpoint
 from ...simulation.control_plane import ControlPlane
 from ...simulation.decisions import Decision
 from ...simulation.events import Event
@@ -17,14 +19,14 @@ from ...simulation.reasons.no_node import AutoscalerOff, AutoscalerStopped
 from ...simulation.reasons.not_created import NotAdmitted
 from ...simulation.simulation import Simulation
 from ...simulation.state import JobState
-from .outlook import pending_changes
+from .outlook import pending_changes, position_after
 
 
 class Replay:
     """It only goes forwards."""
 
-    def __init__(self, run: Run) -> None:
-        simulation = build(run.scenario)
+    def __init__(self, run: Run, checkpoint: Checkpoint | None = None) -> None:
+        simulation = checkpoint.resume(run.events) if checkpoint else build(run.scenario)
         simulation.prolong(run.end)
         self._follow(simulation, simulation.root, simulation.events)
         self.children = {name: ChildReplay(self, view) for name, view in run.children.items()}
@@ -110,7 +112,7 @@ class ChildReplay(Replay):
 
     def __init__(self, parent: Replay, view: ChildRun) -> None:
         simulation, name = parent.simulation, view.child.name
-        self._follow(simulation, simulation.children[name], [])
+        self._follow(simulation, simulation.children[name], view.events[: view.own_position(len(simulation.events))])
         self.plane.log.observe(self.events.append)
         self.parent, self.child, self.operator, self.children = parent, view.child, simulation.operators[name], {}
 
@@ -127,3 +129,29 @@ class ChildReplay(Replay):
         due = (self.cluster.jobs[job.name] for job in self.child.scenario.jobs if ticks(job.at) <= self.now)
         left = (job for job in due if not (job.submitted if waiting.stage == "ended" else job.asks or job.cancelled))
         return {job.spec.name: job.spec.count for job in left if job.spec.count}
+
+
+def replay_to(run: Run, time: int, earlier: Replay | None = None) -> Replay:
+    """It plays on from the earlier replay or from one of the run's checkpoints, whichever has less far to go."""
+    if earlier and earlier.now > time:
+        earlier = None
+    checkpoint = next((each for each in reversed(run.checkpoints) if each.time <= min(time, run.end - 1)), None)
+    if checkpoint and not (earlier and earlier.now >= checkpoint.time):
+        try:
+            return _resumed(run, checkpoint, time)
+        except Exception:  # A replay from 0s is slower, and as right.
+            logging.getLogger(__name__).exception("A checkpoint is of no use, so answers will take longer.")
+            run.checkpoints = ()
+    replay = earlier or Replay(run)
+    replay.play_to(time)
+    return replay
+
+
+def _resumed(run: Run, checkpoint: Checkpoint, time: int) -> Replay:
+    replay = Replay(run, checkpoint)
+    replay.play_to(time)
+    # A copy that had missed some of the state would give confident answers about another run.
+    since = slice(checkpoint.position, position_after(run, time))
+    if replay.events[since] != run.events[since]:
+        raise RuntimeError("The copy of the simulation went another way than the run.")
+    return replay

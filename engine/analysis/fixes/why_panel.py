@@ -1,11 +1,12 @@
 """Answers and fixes as plain data for the dashboard's Why panel, and the background task that finds them."""
 
+from collections import deque
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from ...notation.errors import ScenarioError
-from ...run import simulate
+from ...run import Run, simulate
 from ...scenario.checks.validation import from_data
 from ...simulation.reasons import Question
 from ..answers import SUBJECTS, Answer, Explainer, Explanation
@@ -48,11 +49,43 @@ def _answer(answer: Answer, ask_noun: str) -> dict[str, Any]:
     }
 
 
-def stream_fixes(order: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
-    """Yields the answers, then each fix as it is proved, and last the notes on the answers that have none."""
-    run = simulate(from_data(order["scenario"]))
-    explanation = explain(Explainer(run), order["question"])
-    yield {"explained": for_the_panel(explanation, run.scenario.placement.ask_noun)}
+def explain_for_panel(run: Run, question: Mapping[str, Any]) -> dict[str, Any]:
+    """For a run that is held to be asked one question after another."""
+    return for_the_panel(_explain_kept(run, question), run.scenario.placement.ask_noun)
+
+
+@dataclass
+class _Asked:
+    explainer: Explainer
+    question: Mapping[str, Any] | None = None
+    explanation: Explanation | None = None
+
+
+def _last_asked(_: Run) -> deque[_Asked]:
+    return deque(maxlen=1)
+
+
+def _explain_kept(run: Run, question: Mapping[str, Any]) -> Explanation:
+    """The explainer is taken out while in use, so that no other thread has it, or finds it half way after a cancel."""
+    try:
+        asked = run.kept(_last_asked).pop()
+    except IndexError:
+        asked = _Asked(Explainer(run))
+    if asked.question != question or asked.explanation is None:
+        asked.question, asked.explanation = question, explain(asked.explainer, question)
+    explanation = asked.explanation
+    run.kept(_last_asked).append(asked)
+    return explanation
+
+
+def stream_fixes_afresh(order: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+    """For a worker that does not hold the run."""
+    yield from stream_fixes(simulate(from_data(order["scenario"])), order["question"])
+
+
+def stream_fixes(run: Run, question: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+    """Yields each fix as it is proved, and last the notes on the answers that have none."""
+    explanation = _explain_kept(run, question)
     finder, fixes = FixFinder(run, explanation), []
     for fix in finder.fixes():
         fixes.append(fix)

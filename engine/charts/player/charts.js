@@ -4,6 +4,7 @@
 /** @import { Server } from "./server.js" */
 /** @import { Player } from "./player.js" */
 /** @import { Replay } from "./replay.js" */
+import { inDetail } from "./detail.js";
 import { button, div, element, offer, span } from "./dom.js";
 import { explanation } from "./explanations.js";
 import { clock, roundTime } from "./format.js";
@@ -46,6 +47,7 @@ export class Charts {
   #isProjected = false;
   #plots = div("plots");
   #server;
+  #additions;
   #playhead = div("playhead");
   #crosshair = div("crosshair");
   #overlay = div("overlay", this.#playhead, this.#crosshair);
@@ -65,6 +67,7 @@ export class Charts {
    */
   constructor(player, scrubber, tooltip, server) {
     this.#server = server;
+    this.#additions = player.additions;
     this.#rows = NAMES.map((name) => {
       const plot = new Plot((zoom) => this.#zoomTo(zoom));
       const legend = new Legend(name, (subject) => {
@@ -220,11 +223,14 @@ export class Charts {
       }),
     );
     [this.#unzoom.hidden, this.#hint.hidden] = [!this.#zoom, Boolean(this.#zoom)];
+    this.#additions.noteZoom(Boolean(this.#zoom));
     for (const { root, plot, legend, heading } of shown) {
       root.classList.remove("tight");
       root.classList.toggle("tight", [legend.root, heading.parentElement].some(overflows));
       heading.tabIndex = root.classList.contains("tight") ? 0 : -1;
-      plot.draw(legend.chart, legend.focusedKey, [from, to], ticks);
+      const chart = inDetail(legend.chart, this.#replay.recording, this.#zoom);
+      legend.readFrom(chart.figure.data);
+      plot.draw(chart, legend.focusedKey, [from, to], ticks);
     }
     this.movePlayhead(this.#replay.time);
   }

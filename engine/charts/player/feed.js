@@ -129,7 +129,9 @@ export class Feed {
     const later = () => this.#draw(replay, matches, from, to + REACH_MORE);
     const why = button({ class: "ask-why" }, () => this.#player.askAboutEntry(latest), "Why this?");
     const offersWhy = !this.#drawn.playing && isDecision(replay, latest);
-    const empty = replay.recording.partial ? "Events are listed once the run is over." : "Nothing happens in this run.";
+    const { partial, lacks } = replay.recording;
+    const awaited = partial ? "Events are listed once the run is over." : "Listing the events…";
+    const empty = lacks.includes("feed") ? awaited : "Nothing happens in this run.";
     const none = replay.recording.feed.text.length ? "No event matches the filter." : empty;
     this.#list.replaceChildren(
       from > 0 ? button({ class: "more" }, earlier, `${amount(from)} earlier`) : "",

@@ -120,17 +120,18 @@ export class Legend {
     this.#roles = COLUMNS[this.#name].filter(
       (role, column) => !column || traces.some(({ meta }) => meta.role === role),
     );
-    this.#lines = chart.keys.map((key, number) => {
+    this.#lines = chart.keys.map((key) => {
       const cells = this.#roles.map((role) => span(`cell ${role}`));
       const attributes = { class: "key", title: identity(key), "data-key": identity(key) };
       return {
         key,
         members: key.members.map((name) => this.#numbers.get(name) ?? 0),
-        traces: new Map(traces.filter(({ meta }) => meta.key === number).map((trace) => [trace.meta.role, trace])),
+        traces: new Map(),
         cells,
         row: button(attributes, () => this.#toggle(key), this.#label(key), ...cells),
       };
     });
+    this.readFrom(traces);
     const short = { ...HEADINGS, ...(recording.admission ? UNDER_ADMISSION : {}) };
     const headings = this.#roles.map((role) =>
       Object.assign(span(`cell ${role}`, short[role] ?? role), { title: this.#words[role] ?? "" }),
@@ -146,6 +147,12 @@ export class Legend {
     );
     this.root.replaceChildren(header, ...rows);
     this.#markFocus();
+  }
+
+  /** @param {Trace[]} traces the chart's as they are drawn, which in a zoom have more detail */
+  readFrom(traces) {
+    for (const line of this.#lines) line.traces.clear();
+    for (const trace of traces) this.#lines[trace.meta.key].traces.set(trace.meta.role, trace);
   }
 
   /** @type {(replay: Replay, resource: Resource) => void} */

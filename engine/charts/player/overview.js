@@ -30,10 +30,11 @@ export class Overview {
   /** @param {Replay} replay */
   load({ recording, focus }) {
     const findings = recording.findings.filter(({ cluster }) => !focus || !cluster || cluster === focus.name);
+    const awaited = recording.partial ? "This is listed once the run is over." : "Looking through the run…";
     this.#findings.replaceChildren(
       element("h4", {}, "Worth a look in this run"),
       ...findings.map((finding) => this.#finding(finding)),
-      findings.length ? "" : div("muted", "Nothing stands out."),
+      findings.length ? "" : div("muted", recording.lacks.includes("findings") ? awaited : "Nothing stands out."),
     );
   }
 

@@ -1,4 +1,5 @@
-/** @import { Component, Cue, Kind, Playhead, Projection, Recording, Subject } from "./types.d.ts" */
+/** @import { Addition, Component, Cue, Kind, Playhead, Projection, Recording, Subject } from "./types.d.ts" */
+import { Additions } from "./additions.js";
 import { Caption } from "./caption.js";
 import { Charts } from "./charts.js";
 import { Controls } from "./controls.js";
@@ -43,6 +44,7 @@ export class Player {
 
   #tooltip = new Tooltip();
   #server = new Server(() => this.root.isConnected && !this.#projected && !this.#isObserved);
+  additions = new Additions(this.#server, (name) => this.#showAddition(name));
   #controls = new Controls(this);
   #caption = new Caption(this);
   #focus = new Focus(() => this.#refocus());
@@ -106,7 +108,8 @@ export class Player {
       this.#goTo(replay, { time: before.time, position: null, playing: this.#playing });
     if (cued || recording) {
       this.#onDecision = false;
-      if (recording) this.#server.send({ digest, question: null, chart: false });
+      if (recording) this.#server.send({ digest, question: null, chart: false, addition: "" });
+      if (recording) this.additions.load(recording);
       this.#loadParts(replay, resetsView);
     }
     if (resumes && !this.#awaited && !replay.atEnd) this.#play();
@@ -218,6 +221,12 @@ export class Player {
     this.#headline.load(replay);
     for (const part of [this.#controls, this.#caption, this.#charts, this.#map, this.#feed, this.#why])
       part.load(replay, resetsView);
+  }
+
+  /** @param {Addition} name */
+  #showAddition(name) {
+    if (this.#replay && name === "feed") this.#replay.entries = this.#replay.countEntries();
+    this.#refocus();
   }
 
   #refocus() {

@@ -19,21 +19,29 @@ export function firstIndex(count, holds) {
   return low;
 }
 
+/** @type {(bytes: Uint8Array<ArrayBuffer>) => Promise<any>} */
+export const unzip = (bytes) =>
+  new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+
+/** @type {(steps: number[]) => number[]} In place. */
+export function addUp(steps) {
+  for (let index = 1; index < steps.length; index++) steps[index] += steps[index - 1];
+  return steps;
+}
+
 /** @type {(bytes: Uint8Array<ArrayBuffer>) => Promise<Recording>} */
 export async function unpack(bytes) {
-  const unzipped = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
   /** @type {Recording} */
-  const recording = await new Response(unzipped).json();
-  for (const steps of risingColumns(recording)) {
-    for (let index = 1; index < steps.length; index++) steps[index] += steps[index - 1];
-  }
+  const recording = await unzip(bytes);
+  risingColumns(recording).forEach(addUp);
   return recording;
 }
 
 /** @type {(recording: Recording) => number[][]} Those that are sent as differences. */
-function risingColumns({ events, cost, wait, clusters }) {
+function risingColumns({ events, cost, wait, clusters, details }) {
   const inside = clusters.flatMap(({ positions, recording }) => [positions, ...risingColumns(recording)]);
-  return [events.time, events.entry, cost.time, cost.position, wait.time, wait.position, ...inside];
+  const ofDetails = details.map(({ time }) => time);
+  return [events.time, events.entry, cost.time, cost.position, wait.time, wait.position, ...ofDetails, ...inside];
 }
 
 /** A run's counts at the playhead. It knows no rules: moving adds up the changes that were recorded, or undoes them. */
@@ -51,7 +59,7 @@ export class Replay {
    * @param {Child} [child] if it is a Ray cluster's, which the whole run's replay then moves
    */
   constructor(recording, child) {
-    const { events, feed, jobQueues, nodes, pools, queues } = recording;
+    const { events, jobQueues, nodes, pools, queues } = recording;
     /** @type {Recording} */
     this.recording = recording;
     this.child = child;
@@ -75,19 +83,21 @@ export class Replay {
     this.poolPhases = pools.map(() => new Int32Array(GONE + 1));
     /** @type {Map<number, Holding>[]} For each node, what each job has on it. */
     this.holdings = nodes.name.map(() => new Map());
-    /** For each entry of the feed: how many events it has, how many have happened, and the span that they lie in. */
-    this.entries = {
-      size: new Int32Array(feed.text.length),
-      happened: new Int32Array(feed.text.length),
-      first: new Int32Array(feed.text.length),
-      position: new Int32Array(feed.text.length),
-    };
+    this.entries = this.countEntries();
+    this.moveTo(this.start);
+  }
+
+  /** For each entry of the feed: how many events it has, how many have happened, and the span that they lie in. */
+  countEntries() {
+    const { events, feed } = this.recording;
+    const [size, happened, first, position] = Array.from({ length: 4 }, () => new Int32Array(feed.text.length));
     events.entry.forEach((entry, index) => {
       if (entry < 0) return;
-      if (!this.entries.size[entry]++) this.entries.first[entry] = index;
-      this.entries.position[entry] = index + 1;
+      if (!size[entry]++) first[entry] = index;
+      if (index < this.position) happened[entry]++;
+      position[entry] = index + 1;
     });
-    this.moveTo(this.start);
+    return { size, happened, first, position };
   }
 
   get start() {
@@ -163,9 +173,10 @@ export class Replay {
    * @type {(direction: 1 | -1) => Playhead}
    */
   byDecision(direction) {
-    const { events, start, end } = this.recording;
+    const { events, start, end, lacks } = this.recording;
     let position = this.position + direction;
-    while (position > start && position <= this.length && !this.shows(events.entry[position - 1]))
+    const hasFeed = !lacks.includes("feed");
+    while (hasFeed && position > start && position <= this.length && !this.shows(events.entry[position - 1]))
       position += direction;
     if (position > this.length) return this.at(end);
     return position <= start ? this.start : { time: events.time[position - 1], position };

@@ -10,7 +10,7 @@ const RETRY_INTERVAL = 3000;
  */
 export class Server {
   /** @type {Request} */
-  #request = { digest: "", question: null, chart: false, cluster: "", serial: 0 };
+  #request = { digest: "", question: null, chart: false, cluster: "", addition: "", serial: 0 };
   /** @type {((reply: Reply) => void)[]} */
   #listeners = [];
   #timer = 0;
@@ -70,4 +70,4 @@ export class Server {
 }
 
 /** @type {(request: Request) => boolean} */
-const wants = ({ question, chart }) => Boolean(question) || chart;
+const wants = ({ question, chart, addition }) => Boolean(question || chart || addition);

@@ -104,6 +104,8 @@ export interface Request {
   chart: boolean;
   /** The Ray cluster that they are wanted for, or empty for the whole run. */
   cluster: string;
+  /** The part that the recording lacks which is wanted next. */
+  addition: Addition | "";
   serial: number;
 }
 
@@ -128,7 +130,11 @@ export interface Reply {
   } | null;
   chart: Chart | null;
   cluster: string;
+  /** `packed` is those parts of a `Recording`, as gzipped JSON in base 64. */
+  addition?: { name: Addition; packed: string } | null;
 }
+
+export type Addition = "feed" | "findings" | "details";
 
 export type Answer = Record<"title" | "code" | "noun" | "text" | "note", string> & { count: number; about: Subject[] };
 export type Link = Record<"layer" | "system" | "code" | "text", string> & { about: Subject[]; is_cause: boolean };
@@ -161,8 +167,12 @@ export interface Recording {
   /** The position once the initial nodes are up, with the pods that already run on them. */
   start: number;
   end: number;
-  /** The run is not over. It then has no feed. */
+  /** The run is not over. */
   partial: boolean;
+  /** For a long run: the parts that are empty until the server is asked for them. */
+  lacks: Addition[];
+  /** The whole timelines of the traces that were thinned, those of the Ray clusters too. */
+  details: Detail[];
   closing: string;
   /** What the scheduler places: "pod" or "task". */
   noun: string;
@@ -278,8 +288,17 @@ export interface Trace {
   y: (number | null)[];
   /** For the heads of preemptions' pins: the victims that each stands for. For a band: its value. */
   customdata?: number[];
-  meta: { key: number; role: string };
+  /** `crowded` is for pins that each stand for a span of time. */
+  meta: { key: number; role: string; crowded?: boolean };
+  /** If it was thinned: where its arrays are in the recording's `details`. */
+  detail?: Record<string, number>;
+  stackgroup?: string;
+  legendgroup?: string;
+  marker?: object;
 }
+
+/** Each value holds until the next time. The last time is the end of the run. */
+export type Detail = Record<"time" | "value", number[]>;
 
 export interface Layout {
   margin: Record<"l" | "r" | "t" | "b", number>;

@@ -28,10 +28,9 @@ def show_run(visit: Visit, scene: Scene, scenario: Scenario) -> None:
         # The simulator shows the whole run, and so the answer.
         offer_simulator(scenario, scene.at, disabled=visit.awaits_guess)
     mark_stand_ins(scenario)
-    assert recorded.recording, "the run is finished"
-    token = f"{visit.index} {visit.awaits_guess} {recorded.recording.digest}"
+    token = f"{visit.index} {visit.awaits_guess} {recorded.whole_recording.digest}"
     cue = Cue(Playhead(ticks(scene.at), None), resets_view=True, token=token)
-    show_player(recorded.recording, cue, [name for name in charts if name != "map"])
+    show_player(recorded.whole_recording, cue, [name for name in charts if name != "map"])
     load_plotly()
 
 

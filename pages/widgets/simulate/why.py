@@ -21,17 +21,19 @@ def serve_questions(recorded: RecordedRun, digest: str) -> None:
         request = {}
     explained = answerer.explain(request.get("question"))
     cluster = str(request.get("cluster", ""))
-    chart, awaits_chart, failure = answerer.chart_by_reason(bool(request.get("chart")), cluster)
-    if failure:
+    chart = answerer.chart_by_reason(bool(request.get("chart")), cluster)
+    addition = answerer.addition(str(request.get("addition", "")))
+    if failure := chart.failure or addition.failure:
         st.toast(failure)
     reply = {
         "digest": digest,
         "serial": request.get("serial"),
         "applied": _applied_fix(),
         "explained": explained,
-        "chart": chart,
+        "chart": chart.result,
+        "addition": addition.result,
         "cluster": cluster,
-        "more": awaits_chart or bool(explained and explained["searching"]),
+        "more": chart.is_coming or addition.is_coming or bool(explained and explained["searching"]),
     }
     clicked_fix, clicked_undo = send_reply(reply)
     if clicked_undo and _applied_fix():

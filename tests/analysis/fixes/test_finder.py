@@ -11,7 +11,7 @@ from engine.analysis.fixes.candidates.by_reason import GeneralFixes
 from engine.analysis.fixes.candidates.system_part import Fixes
 from engine.analysis.fixes.search import Search
 from engine.analysis.fixes.situation import Situation
-from engine.analysis.fixes.why_panel import stream_fixes
+from engine.analysis.fixes.why_panel import explain_for_panel, stream_fixes_afresh
 from engine.registry import parts as system_parts
 from engine.scenario.checks.validation import to_data
 from engine.simulation.reasons.choice import LoggedCause, Selection, ThisMany
@@ -228,8 +228,8 @@ def test_the_background_task_gives_the_answers_each_fix_and_then_the_notes_as_js
     run = run_of(**preempting(owner={"can_preempt": False}))
     question = {"kind": "job", "name": "j", "time": 100_000, "position": None}
     order = {"scenario": to_data(run.scenario), "question": question}
-    first, *fixes, last = json.loads(json.dumps(list(stream_fixes(order))))
+    *fixes, last = json.loads(json.dumps(list(stream_fixes_afresh(order))))
     found = fixes_by_code(run, 100)
-    assert [answer["code"] for answer in first["explained"]["answers"]] == list(found)
+    assert [answer["code"] for answer in explain_for_panel(run, question)["answers"]] == list(found)
     assert [each["fix"]["set"] for each in fixes] == offered(found["no_room"])
     assert last == {"notes": [for_answer.note for for_answer in found.values()], "verdict": ""}

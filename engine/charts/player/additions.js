@@ -1,0 +1,58 @@
+/** @import { Addition, Recording, Reply } from "./types.d.ts" */
+/** @import { Server } from "./server.js" */
+import { addUp, unzip } from "./replay.js";
+
+/** Fetches what a long run's recording lacks, once it is open: the feed, the findings, and for a zoom the details. */
+export class Additions {
+  /** @type {Recording | undefined} */
+  #recording;
+  /** @type {Addition | ""} */
+  #asked = "";
+  #isZoomed = false;
+  #server;
+  #added;
+
+  /**
+   * @param {Server} server
+   * @param {(name: Addition) => void} added is called once the recording has it
+   */
+  constructor(server, added) {
+    this.#server = server;
+    this.#added = added;
+    server.onReply((reply) => this.#receive(reply).catch(reportError));
+  }
+
+  /** @param {Recording} recording */
+  load(recording) {
+    [this.#recording, this.#asked] = [recording, ""];
+    this.#askForNext();
+  }
+
+  /** @param {boolean} isZoomed */
+  noteZoom(isZoomed) {
+    this.#isZoomed = isZoomed;
+    if (!this.#asked) this.#askForNext();
+  }
+
+  #askForNext() {
+    const { lacks = [], partial = true } = this.#recording ?? {};
+    const next = this.#isZoomed && lacks.includes("details") ? "details" : lacks.find((name) => name !== "details");
+    if (next && !partial) this.#server.send({ addition: (this.#asked = next) });
+  }
+
+  /** @param {Reply} reply */
+  async #receive({ addition }) {
+    const recording = this.#recording;
+    if (!recording || !addition || addition.name !== this.#asked) return;
+    recording.lacks = recording.lacks.filter((name) => name !== addition.name);
+    this.#asked = "";
+    this.#askForNext();
+    if (!this.#asked) this.#server.send({ addition: "" });
+    /** @type {Partial<Recording>} */
+    const { events, ...parts } = await unzip(Uint8Array.from(atob(addition.packed), (each) => each.charCodeAt(0)));
+    if (events) recording.events.entry = addUp(events.entry);
+    for (const { time } of parts.details ?? []) addUp(time);
+    Object.assign(recording, parts);
+    if (recording === this.#recording) this.#added(addition.name);
+  }
+}
