@@ -33,6 +33,8 @@ class SchedulerCache:
         self.unschedulable: dict[JobState, dict[Ask, None]] = {}
         """The pods that have failed a try and are not nominated."""
         self.changes = Changes()
+        self.version = 0
+        """It rises by one with each change to a node, its pods or its nominations."""
         self.freed: set[int] = set()
         """The columns of the nodes that have gained room since the queue was last empty."""
         self.last_search: dict[Node, object] = {}
@@ -46,7 +48,7 @@ class SchedulerCache:
             self.nominated[ask] = node
             self.nominated_to.setdefault(node, {})[ask] = None
             self.held.change(self.nodes.column_of[node], ask.job.spec.priority, ask.shape.amounts, 1)
-            self.last_search.pop(node, None)
+            self._touch(node)
 
     def drop_nomination(self, ask: Ask) -> None:
         if node := self.nominated.pop(ask, None):
@@ -54,7 +56,7 @@ class SchedulerCache:
             if not self.nominated_to[node]:
                 del self.nominated_to[node]
             self.held.change(self.nodes.column_of[node], ask.job.spec.priority, ask.shape.amounts, -1)
-            self.last_search.pop(node, None)
+            self._touch(node)
             self.freed.add(self.nodes.column_of[node])
             self.changes.drop_nomination(ask.job)
 
@@ -71,7 +73,11 @@ class SchedulerCache:
             self.nodes.scored_extra[:, column : column + 1] += pods * as_column(extra)
         if priority < self._highest_priority:
             self.preemptible.change(column, priority, ask.shape.amounts, pods)
+        self._touch(node)
+
+    def _touch(self, node: Node) -> None:
         self.last_search.pop(node, None)
+        self.version += 1
 
     # The `ClusterListener`.
 
@@ -94,6 +100,7 @@ class SchedulerCache:
     def ask_leaving(self, ask: Ask) -> None:
         self.checker.ask_leaving(ask)
         self.changes.leaving.add(ask.job)
+        self.version += 1
 
     def ask_resized(self, ask: Ask, before: Shape) -> None:
         """Only Ray's tasks change their size."""
@@ -111,6 +118,7 @@ class SchedulerCache:
 
     def node_changed(self, node: Node) -> None:
         self.checker.node_changed(node)
+        self.version += 1
         if node.state is NodeState.GONE:
             for ask in list(self.nominated_to.get(node, ())):
                 self.drop_nomination(ask)

@@ -28,7 +28,10 @@ class Filtering:
         self.priority, self.rules = job.spec.priority, cache.rules.of(job)
         self.nominated_node = cache.nominated.get(ask) if ask else None
         self.tied_to = ask.tied_to if ask else None
-        self._needs = as_column(job.shape.needs)
+        self._needs, self._room = as_column(job.shape.needs), self._room_for_it()
+        self.allowed = self._allowing()
+        """The nodes that let the pod in, whatever runs on them."""
+        self.with_room = self._holding(self._room)
 
     def nominees(self, node: Node) -> list[Ask]:
         """The other pods that are nominated to the node, and that this pod must leave room for."""
@@ -58,9 +61,7 @@ class Filtering:
             return all(self.job.shape.amounts[at] <= node.pool.capacity[at] for at in self.job.shape.named)
         return refusal.rule in _RESOLVABLE
 
-    @cached_property
-    def allowed(self) -> Mask:
-        """The nodes that let the pod in, whatever runs on them."""
+    def _allowing(self) -> Mask:
         table = self.cache.nodes
         if self.tied_to is None:
             return table.allowing(self.job.shape)
@@ -69,17 +70,12 @@ class Filtering:
             only[table.column_of[self.tied_to]] = self.job.shape.allows[self.tied_to.kind]
         return only
 
-    @cached_property
-    def _room(self) -> Floats:
+    def _room_for_it(self) -> Floats:
         room = room_at(self.cache, self.priority)
         if self.nominated_node:
             room = room.copy()
             room[:, self.cache.nodes.column_of[self.nominated_node]] = self.room_on(self.nominated_node)
         return room
-
-    @cached_property
-    def with_room(self) -> Columns:
-        return self._holding(self._room)
 
     @cached_property
     def with_room_by_preemption(self) -> Columns:
@@ -88,7 +84,7 @@ class Filtering:
         return self.with_room if lower is None else self._holding(self._room + lower)
 
     def _holding(self, room: Floats) -> Columns:
-        columns: Columns = (self.allowed & (room >= self._needs).all(axis=0)).nonzero()[0]
+        columns: Columns = (self.allowed & np.logical_and.reduce(room >= self._needs)).nonzero()[0]
         return columns
 
     def feasible(self) -> Columns:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ....notation.taints import untolerated
 from ....simulation.state import Node, NodeKind, NodeState, Shape
 from ....simulation.vectors import Vector
 
@@ -43,6 +44,8 @@ class NodeTable:
         self.scored_extra: Floats = np.zeros((resources, self.size))
         """What NodeResourcesFit counts beyond the requests of the placed pods."""
         self.order: NDArray[np.int64] = np.zeros(self.size, dtype=np.int64)
+        self.has_soft_taints = False
+        """Whether any node has had a PreferNoSchedule taint."""
         self._is_ready: Mask = np.zeros(self.size, dtype=bool)
         self._kind_at: Columns = np.zeros(self.size, dtype=np.intp)
         self._kinds: dict[NodeKind, int] = {}
@@ -70,6 +73,7 @@ class NodeTable:
         if column == self.size:
             self._grow()
         self.capacity[:, column], self.free[:, column], self.order[column] = node.pool.capacity, node.free, node.order
+        self.has_soft_taints |= bool(untolerated((), node.kind.taints, preferences=True))
         self._kind_at[column] = self._kinds.setdefault(node.kind, len(self._kinds) + 1)
         for key, (numbers, domains) in self._domains.items():
             domains[column] = numbers.setdefault(node.labels.get(key), len(numbers))
@@ -90,7 +94,7 @@ class NodeTable:
 
     def allowing(self, shape: Shape) -> Mask:
         """The ready nodes whose cordon, taints and labels let such a pod in."""
-        allowed: Mask = self.by_kind(id(shape.allows), shape.allows.__getitem__) & self._is_ready
+        allowed: Mask = self.by_kind(shape.filter, shape.allows.__getitem__) & self._is_ready
         return allowed
 
     def domains(self, key: str) -> Columns:

@@ -14,6 +14,7 @@ from operator import attrgetter
 import numpy as np
 
 from ....notation.durations import TICKS_PER_SECOND, ticks
+from ....scenario.model.node_filters import NodeFilter
 from ....simulation.state import AllowedKinds, Ask
 from ..settings import KubeSchedulerSettings
 from .node_table import Floats, Mask, as_column
@@ -34,8 +35,8 @@ class Batch:
     groups: list[EqualPods]
     needs: list[Floats]
     """Side by side, these have a column for each group."""
-    filters: dict[int, AllowedKinds]
-    """At least those of its groups, by their identities."""
+    filters: dict[NodeFilter, AllowedKinds]
+    """At least those of its groups."""
     backoff: int = 0
     number: int = 0
     """Orders the batches that have one timestamp."""
@@ -47,9 +48,7 @@ class Batch:
     @classmethod
     def of(cls, pods: Sequence[Ask], timestamp: int, backoff: int = 0) -> "Batch":
         shape, priority = pods[0].shape, pods[0].job.spec.priority
-        return cls(
-            priority, timestamp, [deque(pods)], [as_column(shape.needs)], {id(shape.allows): shape.allows}, backoff
-        )
+        return cls(priority, timestamp, [deque(pods)], [as_column(shape.needs)], {shape.filter: shape.allows}, backoff)
 
     def all_needs(self) -> Floats:
         if len(self.needs) > 1:
@@ -182,11 +181,14 @@ class SchedulingQueue:
                 self._unsettled[batch] = None
 
     def flush(self, now: int) -> None:
-        for batch in [batch for batch in self._awaiting_flush if batch.flushed_at(now) == now]:
-            self._activate(batch, now)
+        for batch in list(self._awaiting_flush):
+            if batch.flushed_at(now) == now:
+                self._activate(batch, now)
 
     def next_flush(self, now: int, would_succeed: Callable[[Ask], bool]) -> int | None:
         """The next flush that is worth playing. The others only fail, which `_activate` makes up for."""
+        if not (self._unsettled or self._awaiting_flush):
+            return None
         for batch in self._unsettled:
             self._awaiting_flush.pop(batch, None)
             firsts = (next((ask for ask in pods if not (ask.node or ask.ended)), None) for pods in batch.groups)

@@ -13,10 +13,11 @@ from ....simulation.vectors import Vector
 from ..causes import AwaitingVictims, HighestScore, LowerPriority, OnNominatedNode, OwnNode
 from .cache import SchedulerCache
 from .filtering import Filtering, room_at
+from .lookahead import Lookahead
 from .node_table import Mask
 from .preemption import Candidate, VictimSearch
 from .queue import Batch
-from .scoring import Scoring
+from .scoring import Scoring, depends_on_node_alone
 from .waiting import Changes, Wait
 
 _HIGHEST_SCORE, _NOMINATED, _OWN_NODE = HighestScore(), OnNominatedNode(), OwnNode()
@@ -27,10 +28,14 @@ class KubeScheduler:
         self.listener = self._cache = SchedulerCache(cluster)
         self._queue = self._cache.queue
         self._budgets = DisruptionBudgets(cluster)
+        self._woken_at_version = 0
+        self._lookahead: Lookahead | None = None
 
     def decide(self, now: int) -> Sequence[Decision]:
         self._queue.flush(now)
         while ask := self._next_pod(now):
+            if decisions := self._place_as_foreseen(ask):
+                return decisions
             filtering = Filtering(self._cache, ask.job, ask)
             if decisions := self._place(ask, filtering) or self._preempt_or_park(ask, filtering, now):
                 return decisions
@@ -61,8 +66,10 @@ class KubeScheduler:
         return dict(zip(self._cache.nodes.nodes_at(feasible), map(int, totals), strict=True))
 
     def _next_pod(self, now: int) -> Ask | None:
-        changes, self._cache.changes = self._cache.changes, Changes()
-        self._queue.wake(changes, now)
+        cache = self._cache
+        if cache.version != self._woken_at_version:
+            changes, cache.changes, self._woken_at_version = cache.changes, Changes(), cache.version
+            self._queue.wake(changes, now)
         return self._queue.first(now, self._could_succeed)
 
     def _could_succeed(self, batch: Batch, wait: Wait) -> Mask:
@@ -70,8 +77,8 @@ class KubeScheduler:
         room, freed = room_at(self._cache, batch.priority), list(self._cache.freed)
         if wait.may_preempt and (lower := self._cache.preemptible.below(batch.priority)) is not None:
             room = room + lower
-        most = room.take(freed, axis=1).max(axis=1, keepdims=True, initial=-np.inf)
-        hopeful: Mask = (batch.all_needs() <= most).all(axis=0)
+        most = np.maximum.reduce(room.take(freed, axis=1), axis=1, keepdims=True, initial=-np.inf)
+        hopeful: Mask = np.logical_and.reduce(batch.all_needs() <= most)
         if wait.is_nominated:
             hopeful |= [not pods or self._nomination_has_changed(pods[0]) for pods in batch.groups]
         return hopeful
@@ -85,8 +92,19 @@ class KubeScheduler:
             return [Place(ask, filtering.nominated_node, _NOMINATED)]
         if not len(feasible := filtering.feasible()):
             return []
+        is_one_of_many = len(ask.job.asks) > 1 and self._fares_like_its_job(ask)
+        if len(feasible) > 1 and is_one_of_many and depends_on_node_alone(self._cache, ask.job):
+            self._lookahead = Lookahead(filtering, feasible)
+            return self._place_as_foreseen(ask)
         best = Scoring(self._cache, ask.job, feasible).best() if len(feasible) > 1 else int(feasible[0])
         return [Place(ask, self._cache.nodes.node_at(best), _OWN_NODE if ask.tied_to else _HIGHEST_SCORE)]
+
+    def _place_as_foreseen(self, ask: Ask) -> list[Decision]:
+        column = self._lookahead.next_column(ask.job) if self._lookahead and self._fares_like_its_job(ask) else None
+        return [] if column is None else [Place(ask, self._cache.nodes.node_at(column), _HIGHEST_SCORE)]
+
+    def _fares_like_its_job(self, ask: Ask) -> bool:
+        return not (ask.tied_to or ask in self._cache.nominated)
 
     def _preempt_or_park(self, ask: Ask, filtering: Filtering, now: int) -> list[Decision]:
         search = VictimSearch(filtering, self._budgets)

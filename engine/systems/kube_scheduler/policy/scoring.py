@@ -24,12 +24,20 @@ _ALWAYS_SCORED = ("cpu", "memory", "ephemeral-storage")
 """Any other resource counts only for a pod that requests it."""
 
 
+def depends_on_node_alone(cache: SchedulerCache, job: JobState) -> bool:
+    """Whether neither the other nodes nor their pods bear on a node's filters and score."""
+    rules = cache.rules.of(job)
+    by_pods = rules.depends_on_other_pods or rules.preferred_spread or rules.preferred or cache.rules.preferred_by(job)
+    return not (by_pods or cache.nodes.has_soft_taints or any(term.weight for term in job.spec.node_affinity))
+
+
 class Scoring:
-    def __init__(self, cache: SchedulerCache, job: JobState, feasible: Columns) -> None:
-        self._cache, self._table, self._job, self._feasible = cache, cache.nodes, job, feasible
+    def __init__(self, cache: SchedulerCache, job: JobState, feasible: Columns, pods: Columns | int = 1) -> None:
+        """Each node is scored as it would be with this many more of the job's pods."""
+        self._cache, self._table, self._job, self._feasible, self._pods = cache, cache.nodes, job, feasible, pods
         self._profile, self._rules = cache.rules.profile(job), cache.rules.of(job)
         self._capacity = self._table.capacity.take(feasible, axis=1)
-        self._requested = self._capacity - self._table.free.take(feasible, axis=1) + as_column(job.shape.amounts)
+        self._requested = self._capacity - self._table.free.take(feasible, axis=1) + as_column(job.shape.amounts) * pods
 
     def by_plugin(self) -> dict[str, Scores]:
         """With the weights applied."""
@@ -37,15 +45,18 @@ class Scoring:
         return {name: weights[name] * plugin(self) for name, plugin in _PLUGINS.items() if weights[name]}
 
     def totals(self) -> Floats:
-        totals = np.zeros(len(self._feasible))
+        totals, in_common = np.zeros(len(self._feasible)), 0.0
         for scores in self.by_plugin().values():
-            totals += scores
-        return totals
+            if isinstance(scores, np.ndarray):
+                totals += scores
+            else:
+                in_common += scores
+        return totals + in_common
 
     def best(self) -> int:
         """The column of the node with the highest score. Of several, the first in the order of pools and of age."""
         totals = self.totals()
-        tied = self._feasible[totals == totals.max()]
+        tied = self._feasible[totals == totals[totals.argmax()]]
         return int(tied[self._table.order[tied].argmin()])
 
     def _scored(self, names: Iterable[str]) -> dict[str, int]:
@@ -61,7 +72,7 @@ class Scoring:
         rows = list(scored.values())
         used = self._requested + self._table.scored_extra.take(self._feasible, axis=1)
         if extra := self._cache.rules.scored_extra(self._job):
-            used += as_column(extra)
+            used += as_column(extra) * self._pods
         capacity = self._capacity.take(rows, axis=0)
         used = np.minimum(used.take(rows, axis=0), capacity)
         scores = np.floor((capacity - used if strategy == "LeastAllocated" else used) * _MAX / np.maximum(capacity, 1))
@@ -87,6 +98,8 @@ class Scoring:
         return _rounded_down((1 - deviation) * _MAX)
 
     def _taints(self) -> Scores:
+        if not self._table.has_soft_taints:
+            return _MAX
         tolerations = self._job.shape.tolerations
         counts = self._table.by_kind((TAINTS, tolerations), partial(_unwelcome_taints, tolerations))
         return _MAX - _share_of_highest(counts[self._feasible])
