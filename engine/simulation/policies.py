@@ -100,6 +100,9 @@ class Admission(Protocol):
     def workload_changed(self, workload: Admissible) -> None:
         """It is new, or may have changed. It is read at the next `decide`, when the controller has settled."""
 
+    def pod_ready(self, workload: Admissible) -> None:
+        """Only its `is_ready` may have changed."""
+
     def queue_changed(self, queue: Queue, now: int) -> None: ...
 
     def decide(self, now: int) -> Sequence[Decision]:

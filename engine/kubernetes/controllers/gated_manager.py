@@ -97,7 +97,7 @@ class GatedControllerManager(ControllerManager):
         super().ask_ready(ask)
         if gate := self._gate_of(ask):
             self._workloads[ask.job.listed][ask.application].ready[ask] = None
-            self._admission.workload_changed(gate.of_ask[ask] if isinstance(gate, PodGates) else gate)
+            self._admission.pod_ready(gate.of_ask[ask] if isinstance(gate, PodGates) else gate)
 
     def ask_ended(self, ask: Ask, outcome: Outcome, now: int, *, was_created: bool) -> None:
         super().ask_ended(ask, outcome, now, was_created=was_created)

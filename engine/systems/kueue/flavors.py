@@ -52,6 +52,7 @@ class QueueFlavors:
         self._groups = [(tuple(each[0].nominal_quota), [one.name for one in each]) for each in resource_groups(queue)]
         self._covered = {resource for resources, _ in self._groups for resource in resources}
         self._options: dict[NodeFilter, list[tuple[FlavorOption, ...]]] = {}
+        self._additions: dict[tuple[str, ...], PodAdditions] = {}
         self.names = [name for _, names in self._groups for name in names]
         self.missing = tuple(name for name in self.names if name not in self._flavors)
         """A queue that names a flavor which does not exist is inactive."""
@@ -78,8 +79,13 @@ class QueueFlavors:
         return PodNeeds(groups, uncovered if self._settings.quota_check == "BlockUndeclared" else ())
 
     def additions(self, names: Iterable[str]) -> PodAdditions:
+        if (key := tuple(names)) not in self._additions:
+            self._additions[key] = self._add_up([self.flavor(name) for name in dict.fromkeys(key)])
+        return self._additions[key]
+
+    @staticmethod
+    def _add_up(flavors: Sequence[ResourceFlavor]) -> PodAdditions:
         """Where two flavors give one label, the first counts."""
-        flavors = [self.flavor(name) for name in dict.fromkeys(names)]
         labels = {key: value for flavor in reversed(flavors) for key, value in flavor.node_labels.items()}
         tolerations = {toleration for flavor in flavors for toleration in flavor.tolerations}
         return PodAdditions(tuple(sorted(labels.items())), tuple(sorted(tolerations)))

@@ -74,6 +74,7 @@ def quota_requests(job: Job) -> Mapping[str, float]:
 
 
 def local_queue_of(job: Job, queue: Queue) -> LocalQueue | None:
-    name = KueueJobSettings.of(job).local_queue
-    listed = (each for each in KueueQueueSettings.of(queue).local_queues if each.namespace == job.namespace)
-    return next((each for each in listed if name in (None, each.name)), None)
+    for each in KueueQueueSettings.of(queue).local_queues:
+        if each.namespace == job.namespace and KueueJobSettings.of(job).local_queue in (None, each.name):
+            return each
+    return None

@@ -11,31 +11,57 @@ from .reach import Flags, Floats, Ints, Reach
 from .victims import PRIORITY_OFFSETS
 from .workloads import Workload
 
-_QUEUE, _PRIORITY, _TIMESTAMP, _SERIAL, _IS_FIXED, _HAS_NO_CHOICE, _FACTS = range(7)
+_PRIORITY, _AGE, _IS_FIXED, _HAS_NO_CHOICE, _FACTS = range(5)
+_SERIALS_TOLD_APART = 2**22
 
 
-class Waiting(NamedTuple):
-    """The kinds that will be heads if all before them fail, in the line's order. Arrays end in an axis for them."""
+class Kinds(NamedTuple):
+    """Arrays end in an axis for the kinds."""
 
-    position: Ints
-    """In the line."""
-    turn: Ints
-    """In how many cycles."""
     queue: Ints
-    is_strict: Flags
-    priority: Ints
-    timestamp: Ints
-    serial: Ints
-    is_fixed: Flags
-    """Only one flavor of each group can be chosen, and `needs` is the whole request."""
-    has_no_choice: Flags
-    """It is fixed, and its groups have no other flavors to move on to."""
+    facts: Floats
     needs: Floats
     """A lower bound for each pair. It is infinite for a pair that it cannot have, and below zero for none."""
     early: Floats
     """The same for the pairs at which a search could stop before the last flavor although the workload fails."""
     own_victims: Floats
     """An upper bound on what it could preempt in its own queue."""
+
+    @property
+    def priority(self) -> Floats:
+        return self.facts[_PRIORITY]  # type: ignore[no-any-return]
+
+    @property
+    def age(self) -> Floats:
+        """Of two with one priority, that with the lesser is sure to come first."""
+        return self.facts[_AGE]  # type: ignore[no-any-return]
+
+    @property
+    def is_fixed(self) -> Flags:
+        """Only one flavor of each group can be chosen, and `needs` is the whole request."""
+        return self.facts[_IS_FIXED] > 0  # type: ignore[no-any-return]
+
+    @property
+    def has_no_choice(self) -> Flags:
+        """It is fixed, and its groups have no other flavors to move on to."""
+        return self.facts[_HAS_NO_CHOICE] > 0  # type: ignore[no-any-return]
+
+    def take(self, indexes: Ints) -> "Kinds":
+        return Kinds(*[each.take(indexes, axis=-1) for each in self])
+
+
+class Turns(NamedTuple):
+    """The kinds that will be heads if all before them fail, in the line's order."""
+
+    position: Ints
+    """In the line."""
+    slot: Ints
+    turn: Ints
+    """In how many cycles."""
+    is_strict: Flags
+
+    def take(self, indexes: Ints) -> "Turns":
+        return Turns(*[each.take(indexes) for each in self])  # type: ignore[arg-type]
 
 
 class Backlog:
@@ -46,50 +72,73 @@ class Backlog:
         self._row = {pair: row for row, pair in enumerate(self.reach.pairs)}
         self._is_active = np.array([queue.is_active for queue in queues])
         self._is_strict = np.array([queue.is_strict for queue in queues])
-        self._facts, self._amounts = np.zeros((_FACTS, 1), np.int64), np.zeros((3, len(self._row), 1))
-        """Each has a column for each slot. The amounts are the needs, the early needs and the own victims."""
+        self._is_best_effort = self._is_active & ~self._is_strict
+        self._has_strict, self._all_are_best_effort = self._is_strict.any(), self._is_best_effort.all()
+        self.by_slot = self._empty_slots(1)
+        """The needs of a slot that no kind has cannot be met."""
+        self._spare_slots: list[int] = []
         self._stale: dict[ClusterQueue, None] = {}
+
+    def _empty_slots(self, size: int) -> Kinds:
+        shape = len(self._row), size
+        unmet = np.full(shape, math.inf)
+        return Kinds(np.zeros(size, np.int64), np.zeros((_FACTS, size)), unmet, unmet.copy(), np.zeros(shape))
 
     def usage_changed(self, queue: ClusterQueue) -> None:
         self.reach.usage_changed(queue)
         self._stale[queue] = None
 
-    def waiting(self) -> Waiting:
+    def refresh(self) -> None:
         self.reach.refresh()
-        slots = self._slots()
-        queue = self._facts[_QUEUE].take(slots)
-        is_in_line = self._is_active.take(queue) & ~np.frombuffer(bytes(self.line.is_set_aside), bool)
-        position = is_in_line.nonzero()[0]
-        queue = queue.take(position)
-        counts = np.bincount(queue)
-        turn, is_strict = np.arange(len(queue)) - (counts.cumsum() - counts).take(queue), self._is_strict.take(queue)
-        if is_strict.any():
-            kept = ~is_strict | (turn == 0)
-            position, turn, queue, is_strict = position[kept], turn[kept], queue[kept], is_strict[kept]
-        slots = slots.take(position)
-        _, priority, timestamp, serial, is_fixed, has_no_choice = self._facts.take(slots, axis=1)
-        needs, early, own_victims = self._amounts.take(slots, axis=2)
-        facts = priority, timestamp, serial, is_fixed > 0, has_no_choice > 0
-        return Waiting(position, turn, queue, is_strict, *facts, needs, early, own_victims)
-
-    def set_aside(self, positions: Ints) -> None:
-        np.frombuffer(self.line.is_set_aside, bool)[positions] = True
-
-    def _slots(self) -> Ints:
-        """Of the whole line, with their figures brought up to date."""
         line = self.line
-        slots = np.array(line.slots)
-        for position in (slots == 0).nonzero()[0].tolist():
-            if not line.spare_slots:
-                line.spare_slots += range(size := self._facts.shape[1], 2 * size)
-                self._facts, self._amounts = np.tile(self._facts, 2), np.tile(self._amounts, 2)
-            slots[position] = line.slots[position] = slot = line.spare_slots.pop()
-            self._fill(slot, line.kinds[position].first, self._queues[line.kinds[position].place[0]])
+        for slot in line.vacated:
+            self.by_slot.needs[:, slot] = math.inf
+        self._spare_slots += line.vacated
+        for equals in line.changed:
+            if not equals.slot:
+                line.slots[line.position(equals)] = equals.slot = self._spare_slot()
+                self._fill(equals.slot, equals.first, self._queues[equals.place[0]])
+            _, timestamp, serial = equals.first.order
+            self.by_slot.facts[_AGE, equals.slot] = timestamp + min(serial / _SERIALS_TOLD_APART, 1)
         for queue in self._stale:
             if queue.settings.within_cluster_queue != "Never":
-                self._count_own_victims(queue, slots[slice(*line.span(queue.number))])
-        self._stale.clear()
-        return slots
+                self._count_own_victims(queue, np.array(line.slots[slice(*line.span(queue.number))]))
+        line.vacated, line.changed, self._stale = [], {}, {}
+
+    def _spare_slot(self) -> int:
+        if not self._spare_slots:
+            size = len(self.by_slot.queue)
+            more = self._empty_slots(size // 4 + 8)
+            self.by_slot = Kinds(*[np.concatenate(each, axis=-1) for each in zip(self.by_slot, more, strict=True)])
+            self._spare_slots += range(size, len(self.by_slot.queue))
+        return self._spare_slots.pop()
+
+    def turns(self) -> Turns:
+        slot, is_in_line = np.array(self.line.slots), ~np.frombuffer(self.line.is_set_aside, bool)
+        if not self._all_are_best_effort:
+            is_in_line &= self._is_active.take(self.by_slot.queue.take(slot))
+        position = is_in_line.nonzero()[0]
+        slot = slot.take(position)
+        queue = self.by_slot.queue.take(slot)
+        counts = np.bincount(queue)
+        turn = np.arange(len(queue)) - (counts.cumsum() - counts).take(queue)
+        turns = Turns(position, slot, turn, self._is_strict.take(queue))
+        return turns.take((~turns.is_strict | (turn == 0)).nonzero()[0]) if self._has_strict else turns
+
+    def set_aside(self, positions: Ints) -> bool:
+        """Returns whether there were any."""
+        np.frombuffer(self.line.is_set_aside, bool)[positions] = True
+        return bool(len(positions))
+
+    def set_all_aside(self) -> bool:
+        """But for those of strict and of inactive queues. Returns whether any was not set aside yet."""
+        line = self.line
+        before = bytes(line.is_set_aside)
+        if self._all_are_best_effort:
+            line.is_set_aside[:] = b"\1" * len(before)
+        else:
+            self.set_aside(self._is_best_effort.take(self.by_slot.queue.take(np.array(line.slots))).nonzero()[0])
+        return line.is_set_aside != before
 
     def _fill(self, slot: int, workload: Workload, queue: ClusterQueue) -> None:
         needs, early = [-math.inf] * len(self._row), [math.inf] * len(self._row)
@@ -113,16 +162,16 @@ class Backlog:
         if workload.breaks_limit_range or any(pod_needs.uncovered for pod_needs, _ in pod_sets):
             needs, is_fixed = [math.inf] * len(needs), False
         has_no_choice = is_fixed and all(len(group.flavors) == 1 for group, _ in groups)
-        self._facts[:, slot] = queue.number, workload.priority, *workload.order[1:], is_fixed, has_no_choice
-        self._amounts[:2, :, slot] = np.array([needs, early], float) - self.reach.margin.T
-        self._amounts[2, :, slot], self._stale[queue] = 0, None
+        kinds, margin = self.by_slot, self.reach.margin[:, 0]
+        kinds.queue[slot], kinds.facts[:, slot] = queue.number, (workload.priority, 0, is_fixed, has_no_choice)
+        kinds.needs[:, slot], kinds.early[:, slot] = np.array([needs, early], float) - margin
+        kinds.own_victims[:, slot], self._stale[queue] = 0, None
 
     def _count_own_victims(self, queue: ClusterQueue, slots: Ints) -> None:
         if not (len(slots) and self._row):
             return
-        priorities = sorted(queue.usage_by_priority)
-        usage = [[0.0, *(queue.usage_by_priority[each][pair] for each in priorities)] for pair in self._row]
-        highest = self._facts[_PRIORITY].take(slots) + PRIORITY_OFFSETS[queue.settings.within_cluster_queue]
-        self._amounts[2][:, slots] = np.array(usage).cumsum(axis=1)[
-            :, np.array(priorities).searchsorted(highest, "right")
-        ]
+        priorities = sorted(queue.admitted)
+        usage = [[0.0, *[queue.usage_by_priority[each, pair] for each in priorities]] for pair in self._row]
+        highest = self.by_slot.priority.take(slots) + PRIORITY_OFFSETS[queue.settings.within_cluster_queue]
+        reached = np.array(priorities).searchsorted(highest, "right")
+        self.by_slot.own_victims[:, slots] = np.array(usage, float).cumsum(axis=1).take(reached, axis=1)

@@ -88,7 +88,7 @@ class Lifecycle:
                 self.evict(workload, cause, now)
             else:
                 self._resize(workload, pods, now)
-                self._watch_readiness(workload, now)
+                self.watch_readiness(workload, now)
         elif not (workload.state is State.EVICTED and source.is_stopping):
             if workload.state is State.EVICTED:
                 self._release(workload, now)
@@ -200,7 +200,7 @@ class Lifecycle:
             return usual
         return recovery or "never"  # To Kueue, a recoveryTimeout of 0 means none.
 
-    def _watch_readiness(self, workload: Workload, now: int) -> None:
+    def watch_readiness(self, workload: Workload, now: int) -> None:
         if workload.source.is_ready:
             workload.has_been_ready, workload.ready_deadline = True, None
             self.not_ready.pop(workload, None)

@@ -23,6 +23,8 @@ class Equals:
     place: Place
     """That of the first."""
     workloads: list[Workload]
+    slot: int = 0
+    """Where a `Backlog` has its figures, or 0 if it has none yet."""
 
 
 class Line:
@@ -31,8 +33,11 @@ class Line:
         """In the order of their places."""
         self.is_set_aside = bytearray()
         self.slots = array("q")
-        """Where a `Backlog` has the figures of each kind, or 0 if it has none yet."""
-        self.spare_slots: list[int] = []
+        """Those of the kinds."""
+        self.changed: dict[Equals, None] = {}
+        """The kinds that have come or moved since the `Backlog` last looked."""
+        self.vacated: list[int] = []
+        """The slots of those that have gone since then."""
         self._places: list[Place] = []
         self._keys_set_aside: set[Hashable] = set()
         """Of kinds that have left while set aside. An arrival of such a kind is set aside untried."""
@@ -44,19 +49,34 @@ class Line:
         return bisect_left(self._places, (queue_number,)), bisect_left(self._places, (queue_number + 1,))
 
     def insert(self, equals: Equals) -> None:
-        position = self.position(equals)
-        self.kinds.insert(position, equals)
-        self._places.insert(position, equals.place)
-        self.is_set_aside.insert(position, equals.key in self._keys_set_aside)
-        self.slots.insert(position, 0)
+        self._insert(equals, equals.key in self._keys_set_aside)
 
     def remove(self, equals: Equals) -> None:
-        position = self.position(equals)
-        del self.kinds[position], self._places[position]
-        if self.is_set_aside.pop(position):
+        if self._take_out(equals):
             self._keys_set_aside.add(equals.key)
-        if slot := self.slots.pop(position):
-            self.spare_slots.append(slot)
+        self.changed.pop(equals, None)
+        if equals.slot:
+            self.vacated.append(equals.slot)
+
+    def move(self, equals: Equals, place: Place) -> None:
+        is_set_aside, equals.place = self._take_out(equals), place
+        self._insert(equals, is_set_aside)
+
+    def _insert(self, equals: Equals, is_set_aside: bool) -> None:
+        position, self.changed[equals] = self.position(equals), None
+        self.kinds.insert(position, equals)
+        self._places.insert(position, equals.place)
+        self.is_set_aside.insert(position, is_set_aside)
+        self.slots.insert(position, equals.slot)
+
+    def _take_out(self, equals: Equals) -> bool:
+        """Returns whether it was set aside."""
+        position = self.position(equals)
+        del self.kinds[position], self._places[position], self.slots[position]
+        return bool(self.is_set_aside.pop(position))
+
+    def has_heads(self) -> bool:
+        return 0 in self.is_set_aside
 
     def head(self, queue_number: int) -> Workload | None:
         position = self.is_set_aside.find(0, *self.span(queue_number))
@@ -78,4 +98,6 @@ class Line:
         return had_any
 
     def forget_slots(self) -> None:
-        self.slots, self.spare_slots = array("q", [0]) * len(self.kinds), []
+        self.changed, self.vacated = dict.fromkeys(self.kinds), []
+        for equals in self.kinds:
+            equals.slot = 0

@@ -1,7 +1,7 @@
 """A ClusterQueue's waiting and admitted workloads."""
 
 from bisect import bisect_left, insort
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from operator import attrgetter
@@ -33,7 +33,7 @@ class ClusterQueue:
         """The queues of a tree are numbered from 0, and have its line and its holders in common."""
         self.member, self.path, self.number, self._kueue = member, member.path, number, kueue
         self.line, self.holders = line, holders
-        self.usage_by_priority = defaultdict[int, Counter[Pair]](Counter)
+        self.usage_by_priority = defaultdict[tuple[int, Pair], int](int)
         self.exists = is_listed and not member.settings.missing
         self.admitted: dict[int, dict[Workload, None]] = {}
         """By priority. This includes evicted workloads that still hold their quota."""
@@ -102,25 +102,27 @@ class ClusterQueue:
         """To the place of its first workload."""
         first = self.preemptor if self.preemptor and self.equals_of[self.preemptor] is equals else equals.workloads[0]
         if (place := (self.number, first is not self.preemptor, first.order)) != equals.place:
-            self.line.remove(equals)
-            equals.first, equals.place = first, place
-            self.line.insert(equals)
+            equals.first = first
+            self.line.move(equals, place)
 
     def admitted_workloads(self) -> Iterator[Workload]:
         return (workload for workloads in self.admitted.values() for workload in workloads)
 
     def add_admitted(self, workload: Workload) -> None:
         self.admitted.setdefault(workload.priority, {})[workload] = None
-        self.usage_by_priority[workload.priority].update(workload.usage)
         insort(self.holders.in_victim_order, workload, key=_VICTIM_ORDER)
-        self.member.add(workload.usage)
+        self._count(workload, 1)
 
     def remove_admitted(self, workload: Workload) -> None:
         del self.admitted[workload.priority][workload]
-        self.usage_by_priority[workload.priority].subtract(workload.usage)
         if not self.admitted[workload.priority]:
-            del self.admitted[workload.priority], self.usage_by_priority[workload.priority]
+            del self.admitted[workload.priority]
         in_order = self.holders.in_victim_order
         del in_order[bisect_left(in_order, workload.victim_order, key=_VICTIM_ORDER)]
         self.holders.evicted.pop(workload, None)
-        self.member.remove(workload.usage)
+        self._count(workload, -1)
+
+    def _count(self, workload: Workload, sign: int) -> None:
+        self.member.add(workload.usage, sign)
+        for pair, amount in workload.usage.items():
+            self.usage_by_priority[workload.priority, pair] += sign * amount

@@ -1,6 +1,6 @@
 """The quota and usage of cohorts and ClusterQueues, for each pair of flavor and resource. Amounts are whole units."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
@@ -37,7 +37,7 @@ class Member:
         """Its own nominal quota, and what its children can lend."""
         self.kept = Counter[Pair]()
         """The part of that which its lending limit keeps for it alone."""
-        self.usage = Counter[Pair]()
+        self.usage: dict[Pair, int] = defaultdict(int)
         """For a cohort, what its children use beyond what they keep."""
         self._share: tuple[Share, bool] | None = None
         self._lendable: Counter[str] | None = None
@@ -58,11 +58,12 @@ class Member:
     def recount(self) -> None:
         self.quota, self._share, self._lendable, self._maximum = Counter(self.nominal), None, None, {}
         if self.children:
-            self.usage = Counter()
+            self.usage = defaultdict(int)
         for child in self.children:
             child.recount()
             self.quota.update({pair: amount - child.kept[pair] for pair, amount in child.quota.items()})
-            self.usage.update(child.usage - child.kept)
+            for pair, used in child.usage.items():
+                self.usage[pair] += max(used - child.kept[pair], 0)
         self.height = max((child.height + 1 for child in self.children if child.is_active), default=0)
         self.kept = Counter({pair: max(self.quota[pair] - most, 0) for pair, most in self.lending_limit.items()})
 
@@ -86,7 +87,7 @@ class Member:
         self.add(usage, -1)
 
     def borrows(self, pair: Pair, more: int = 0) -> bool:
-        return self.usage[pair] + more > self.quota[pair]
+        return self.usage[pair] + more > self.quota.get(pair, 0)
 
     def borrows_any(self, pairs: Iterable[Pair]) -> bool:
         return any(map(self.borrows, pairs))
@@ -95,11 +96,11 @@ class Member:
         """It is below zero while more is admitted or booked than there is."""
         used = self.usage[pair]
         if not self.parent:
-            return self.quota[pair] - used
+            return self.quota.get(pair, 0) - used
         kept, from_parent = self.kept.get(pair, 0), self.parent.available(pair)
         if (limit := self.borrowing_limit.get(pair)) is not None:
             from_parent = min(from_parent, self.quota[pair] + limit - max(kept, used))
-        return max(kept - used, 0) + from_parent
+        return from_parent + kept - used if kept > used else from_parent
 
     def maximum(self, pair: Pair) -> int:
         """What would be available if nothing were admitted anywhere."""
@@ -111,7 +112,7 @@ class Member:
         return self._maximum[pair]
 
     def fits(self, usage: Usage) -> bool:
-        return all(amount <= max(self.available(pair), 0) for pair, amount in usage.items())
+        return all(amount <= 0 or amount <= self.available(pair) for pair, amount in usage.items())
 
     def holder(self, pair: Pair, amount: int) -> "Member | None":
         """The lowest member of its lineage that has this much more within its quota."""

@@ -58,6 +58,11 @@ class Reach:
         preempts_to_borrow = self._may_borrow | (fair_sharing & (self._offset > -math.inf))
         self._always_tried = np.where(preempts_to_borrow, _UNBOUNDED, self._quota)
         self.books = self._offset < math.inf
+        self.any_books = bool(self.books[: len(queues)].any())
+        self.any_reclaims = bool((self._offset[: len(queues)] > -math.inf).any())
+        self._any_keeps, self._any_may_borrow = bool(self._kept.any()), bool(self._may_borrow.any())
+        self.slack: Floats = np.zeros_like(self._quota)
+        """What a member and its cohorts keep for themselves and do not use."""
         self._usage = np.zeros_like(self._quota)
         self._shares, self._lowest = np.zeros(len(members)), np.full(len(members), math.inf)
         self._stale = dict.fromkeys(members)
@@ -74,46 +79,74 @@ class Reach:
         for member in self._stale:
             column, queue = self._column[member], self._queues.get(member)
             self._usage[:, column] = [member.usage[pair] for pair in self.pairs]
-            self._lowest[column] = min(queue.admitted if queue else (), default=math.inf)
+            if queue and self.any_reclaims:
+                self._lowest[column] = min(queue.admitted, default=math.inf)
             if self.is_fair:
                 self._shares[column] = math.inf if member.share.is_infinite else member.share.value
         self._stale.clear()
-        self.others_from = min(self._lowest.min(), 2**32) - self._offset
-        """The priority from which a workload has candidates in other queues."""
         self.unused = self._quota - self._usage
+        self._holds: Floats = self.unused.take(self._lineage)
+        if not self._any_keeps:
+            self.available: Floats = np.minimum.reduce((self._ceiling - self._usage).take(self._lineage))
+            return
         counted = np.maximum(self._kept, self._usage)
         own_slack = (counted - self._usage).take(self._lineage)
         slack = own_slack.copy()
         for step in range(1, len(slack)):
             slack[step] += slack[step - 1]
-        self.slack: Floats = slack[-1]
-        """What a member and its cohorts keep for themselves and do not use."""
-        self.available: Floats = (slack + (self._ceiling - counted).take(self._lineage)).min(axis=0)
-        self._holds: Floats = slack - own_slack + self.unused.take(self._lineage)
+        self.slack = slack[-1]
+        self.available = np.minimum.reduce(slack + (self._ceiling - counted).take(self._lineage))
+        self._holds += slack - own_slack
+
+    def has_others(self, queues: Ints, priorities: Floats) -> Flags:
+        """Which of such workloads may have candidates in other queues."""
+        return priorities + self._offset.take(queues) >= min(self._lowest[self._lowest.argmin()], 2**32)
+
+    def most(self, queues: Ints, priorities: Floats, own_victims: Floats) -> Floats:
+        """An upper bound on what such workloads could get, if need be by preemption."""
+        alone: Floats = self.available.take(queues, axis=1) + own_victims
+        if not self.any_reclaims:
+            return alone
+        if self.is_fair:
+            held = np.maximum.reduce(self._holds + self._unless_root + self._by_share())
+            with_others = held.take(queues, axis=1) + own_victims
+        else:
+            # Victims of both kinds add up only within its nominal quota, or if it may preempt while it borrows.
+            own = np.where(self._may_borrow, _UNBOUNDED, self.unused) if self._any_may_borrow else self.unused
+            with_others = np.maximum(own.take(queues, axis=1) + own_victims, self._held().take(queues, axis=1))
+        return np.maximum(alone, with_others, out=alone, where=self.has_others(queues, priorities))
+
+    def in_some_flavor(self, holds: Flags) -> Flags:
+        """Whether it holds for every resource."""
+        if len(self.flavors) > 1:
+            holds = np.logical_or.reduce(holds.reshape(len(self.resources), len(self.flavors), holds.shape[1]), 1)
+        return np.logical_and.reduce(holds)  # type: ignore[no-any-return]
 
     def root_available(self) -> Floats:
         available: Floats = self.unused.take(self._lineage[-1, :, :1])
         return available
 
-    def holds(self) -> Floats:
-        """The largest request that is within the quota of some member up to each step."""
-        return np.maximum.accumulate(self._holds)
+    def levels(self, queues: Ints, needs: Floats) -> Ints:
+        """How far up such requests have to be borrowed, in the flavors in which that is least."""
+        is_beyond = needs > self._holds.take(queues, axis=2)
+        steps = is_beyond[0].astype(np.int64)
+        for step in range(1, len(is_beyond)):
+            is_beyond[step] &= is_beyond[step - 1]
+            steps += is_beyond[step]
+        if len(self.flavors) > 1:
+            steps = steps.reshape(len(self.resources), len(self.flavors), len(queues)).min(axis=1)
+        return self.heights[np.maximum.reduce(steps, initial=0), queues]  # type: ignore[no-any-return]
 
     def largest_tried(self) -> Floats:
         """A request above this is NoFit: it would have to borrow, and may not preempt for that."""
-        held: Floats = (self._holds + self._unless_root).max(axis=0)
-        return np.maximum(np.maximum(held, self.available), self._always_tried)
+        return np.maximum(np.maximum(self._held(), self.available), self._always_tried)
 
-    def with_victims_elsewhere(self) -> Floats:
-        """An upper bound on what would be available. Victims in the own queue come on top."""
-        held = (self._holds + self._unless_root + self._by_share()).max(axis=0)
-        most: Floats = np.maximum(self.available, held)
-        return most if self.is_fair else np.where(self._may_borrow, _UNBOUNDED, most)
+    def _held(self) -> Floats:
+        """The largest request that is within the quota of the member, or of one of its cohorts below the root."""
+        return np.maximum.reduce(self._holds + self._unless_root)  # type: ignore[no-any-return]
 
-    def _by_share(self) -> Floats | float:
+    def _by_share(self) -> Floats:
         """What each member could borrow before its share passed the highest among its siblings."""
-        if not self.is_fair:
-            return 0
         highest = np.zeros_like(self._shares)
         np.maximum.at(highest, self._parent, self._shares)
         is_unbounded = np.isinf(siblings := highest[self._parent])

@@ -1,6 +1,6 @@
 """Kueue in the role of admission: it keeps its Workloads up to date, and runs cycles until nothing changes."""
 
-from collections import Counter, defaultdict, deque
+from collections import defaultdict, deque
 from collections.abc import Sequence
 from itertools import count
 
@@ -58,7 +58,8 @@ class Kueue:
         self.blocks = settings.block_admission and settings.pods_ready_timeout != "never"
         self.nominations: dict[Admissible, Nomination] = {}
         """For each workload that the last `decide` admitted or preempted, the nomination that led to it."""
-        self._changed: dict[Admissible, None] = {}
+        self._changed: dict[Admissible, bool] = {}
+        """With whether more has happened than that a pod has become ready."""
         self._serials = count()
 
     def admits_pod_by_pod(self, job: JobState) -> bool:
@@ -71,7 +72,10 @@ class Kueue:
         return bool(job.spec.running_on or KueueJobSettings.of(job.spec).admitted_flavors)
 
     def workload_changed(self, workload: Admissible) -> None:
-        self._changed[workload] = None
+        self._changed[workload] = True
+
+    def pod_ready(self, workload: Admissible) -> None:
+        self._changed.setdefault(workload, False)
 
     def queue_changed(self, queue: Queue, now: int) -> None:
         if not (tree := self.trees.get(queue.path)):
@@ -84,7 +88,7 @@ class Kueue:
         self._abandon_cycle()
         for source, workload in self.workloads.items():
             if workload.member is member:
-                workload.first_flavors, self._changed[source] = {}, None
+                workload.first_flavors, self._changed[source] = {}, True
 
     def next_wake(self) -> int | None:
         return self.lifecycle.timers.next_time()
@@ -92,8 +96,11 @@ class Kueue:
     def decide(self, now: int) -> Sequence[Decision]:
         lifecycle = self.lifecycle
         changed, self._changed, self.nominations = self._changed, {}, {}
-        for source in changed:
-            self._reconcile(source, now)
+        for source, is_more in changed.items():
+            if not is_more and (workload := self.workloads.get(source)) and workload.state is State.ADMITTED:
+                lifecycle.watch_readiness(workload, now)
+            else:
+                self._reconcile(source, now)
         if not lifecycle.decisions:
             lifecycle.fire_timers(now)
         if self.halted and not (lifecycle.decisions or lifecycle.not_ready):
@@ -112,7 +119,7 @@ class Kueue:
                 usage = usage_at_start(source, self.queues[workload.member.path])
                 ago = ticks(KueueJobSettings.of(source.jobs[0].spec).admitted_ago)
                 self.lifecycle.admit(workload, source.pod_counts(), usage, AlreadyAdmitted(), now, ago)
-                self._changed[source] = None
+                self._changed[source] = True
                 return
             self.lifecycle.decisions.append(Enqueue(source))
         self.lifecycle.reconcile(self.workloads[source], now)
@@ -140,7 +147,9 @@ class Kueue:
         return Cycle(self.nominate, fair_sharing=self.settings.fair_sharing)
 
     def _cycle(self, now: int) -> None:
-        trees, self.lifecycle.unsettled = list(self.lifecycle.unsettled), {}
+        trees, self.lifecycle.unsettled = [tree for tree in self.lifecycle.unsettled if tree.line.has_heads()], {}
+        if not trees:
+            return
         # Trees that are unsettled together take their cycles in step, so one skips ahead only if it will do nothing.
         outlooks = {tree: tree.outlook() for tree in trees} if len(trees) == 1 or not self.blocks else {}
         for tree, outlook in outlooks.items():
@@ -156,10 +165,13 @@ class Kueue:
 
     def _open_turns(self, tree: Tree, outlook: Outlook) -> list[Turn]:
         """The turns that may change something. The heads that are sure to fail are set aside."""
-        heads = [self.nominate(head) for head in outlook.unsure_heads()]
-        foreseen = outlook.foreseen_heads(has_rivals=any(head.can_succeed for head in heads))
-        turns = self.new_cycle().play_among(heads, foreseen, outlook.least_needed())
-        if outlook.set_failing_heads_aside():
+        heads = outlook.heads()
+        unsure = [self.nominate(head) for head in heads.unsure()]
+        if foreseen := heads.foreseen(has_rivals=any(head.can_succeed for head in unsure)):
+            turns = self.new_cycle().play_among(unsure, foreseen, heads.least_needed() if foreseen[1:] else {})
+        else:
+            turns = self.new_cycle().play(unsure)
+        if heads.set_failing_aside():
             self.lifecycle.unsettle(tree)
         return turns
 
@@ -194,7 +206,8 @@ class Kueue:
         return turns
 
     def _admit(self, nomination: Nomination, now: int) -> None:
-        workload, borrowed = nomination.workload, Counter[str]()
+        workload = nomination.workload
+        borrowed: dict[str, int] = defaultdict(int)
         for pair, amount in nomination.usage.items():
             borrowed[pair[1]] += min(max(workload.member.usage[pair] + amount - workload.member.quota[pair], 0), amount)
         amounts = tuple((name, whole(amount)) for name, amount in borrowed.items() if amount)

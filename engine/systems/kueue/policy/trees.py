@@ -36,9 +36,9 @@ class Tree:
         if not self._has_many_turns():
             return None
         self._backlog = self._backlog or Backlog(self.queues, fair_sharing=self._fair_sharing)
-        self.scanning = {workload: queue for workload, queue in self.scanning.items() if workload.first_flavors}
-        positions = [self.line.position(queue.equals_of[workload]) for workload, queue in self.scanning.items()]
-        return Outlook(self._backlog, positions)
+        if self.scanning:
+            self.scanning = {workload: queue for workload, queue in self.scanning.items() if workload.first_flavors}
+        return Outlook(self._backlog, [queue.equals_of[workload] for workload, queue in self.scanning.items()])
 
     def _has_many_turns(self) -> bool:
         turns = 0

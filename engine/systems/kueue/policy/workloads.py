@@ -1,6 +1,5 @@
 """Kueue's record of one Workload."""
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -81,10 +80,10 @@ class Workload:
         return -self.priority, self.timestamp, self.serial
 
 
-def usage_of(pods: Mapping[JobState, int], pod_usage: PodUsage) -> Counter[Pair]:
+def usage_of(pods: Mapping[JobState, int], pod_usage: PodUsage) -> Usage:
     """A pair of which it takes nothing is still named."""
-    total = Counter[Pair]()
+    total: dict[Pair, int] = {}
     for job, usage in pod_usage.items():
         for pair, amount in usage.items():
-            total[pair] += amount * pods[job]
+            total[pair] = total.get(pair, 0) + amount * pods[job]
     return total
