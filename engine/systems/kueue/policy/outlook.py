@@ -29,6 +29,8 @@ class Outlook:
         if self.is_settled:
             return
         self._turns = backlog.turns()
+        self._reached: Ints | int = 0
+        """The turn that the queue of each kind has come to."""
         self._is_open = is_open.take(self._turns.slot)
         """Those that may do anything but fail at their first try."""
         self.is_settled = not np.count_nonzero(self._is_open)
@@ -40,15 +42,15 @@ class Outlook:
         if self.is_settled:
             return self._backlog.set_all_aside()
         turns = self._turns
-        reached: Ints | int = min(turns.turn[self._is_open].tolist())
         if self._reach.any_books and not self._reach.is_fair:
-            reached = self._reached_despite_bookings()
-        self._are_heads = (turns.turn == reached) | turns.is_strict
-        return self._backlog.set_aside(turns.position[(turns.turn < reached) & ~turns.is_strict])
+            self._reached = self._reached_despite_bookings()
+        else:
+            self._reached = min(turns.turn[self._is_open].tolist())
+        return self._backlog.set_aside(turns.position[(turns.turn < self._reached) & ~turns.is_strict])
 
     def heads(self) -> Heads:
         """Those of the first cycle that was not skipped."""
-        heads = self._are_heads.nonzero()[0]
+        heads = ((self._turns.turn == self._reached) | self._turns.is_strict).nonzero()[0]
         return Heads(self._backlog, self._turns.take(heads), self._is_open.take(heads))
 
     def _reached_despite_bookings(self) -> Ints:
