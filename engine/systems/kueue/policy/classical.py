@@ -25,8 +25,6 @@ class Standing(IntEnum):
 class Candidate(NamedTuple):
     workload: Workload
     standing: Standing
-    borrowers: tuple[Member, ...] = ()
-    """It counts only while all of these borrow: its queue, and its cohorts below the common one."""
 
 
 class ClassicalSearch(VictimSearch):
@@ -56,7 +54,7 @@ class ClassicalSearch(VictimSearch):
 
     def _others(self, standing: Standing, among: Iterable[Workload] | None = None) -> Iterator[Candidate]:
         """In order, and one by one, since the first few usually make room. Each is checked against the usage then."""
-        holder, own = self._holder, self.member.lineage
+        holder = self._holder
         if (holder in (None, self.member.root)) if standing is Standing.OWED else (holder is self.member):
             return
         highest, left_alone = self.highest_priority(is_own_queue=False), {self.member}
@@ -65,14 +63,20 @@ class ClassicalSearch(VictimSearch):
                 return
             if workload.member in left_alone:
                 continue
-            borrowers = tuple(member for member in workload.member.lineage if member not in own)
-            is_owed = holder in own[: own.index(workload.member.lineage[len(borrowers)])]
-            if is_owed != (standing is Standing.OWED) or not all(
-                each.borrows_any(self.contested) for each in borrowers
-            ):
+            if not self._is_exposed(workload.member, standing):
                 left_alone.add(workload.member)  # Usage only falls during an attempt.
             elif self.is_candidate(workload):
-                yield Candidate(workload, standing, borrowers)
+                yield Candidate(workload, standing)
+
+    def _is_exposed(self, queue: Member, standing: Standing) -> bool:
+        """Whether it stands so, and it and its cohorts below the common one all borrow."""
+        own = self.member.lineage
+        for member in queue.lineage:
+            if member in own:
+                break
+            if not member.borrows_any(self.contested):
+                return False
+        return (self._holder in own[: own.index(member)]) == (standing is Standing.OWED)
 
     def _in_order(self) -> Iterator[Candidate]:
         """Those that the present attempt may take."""

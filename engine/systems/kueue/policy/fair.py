@@ -1,5 +1,6 @@
 """Preemption under fair sharing: it takes from whoever has the highest share, while that evens the shares out."""
 
+from bisect import bisect_left, insort
 from collections import deque
 from collections.abc import Iterator
 from itertools import pairwise
@@ -10,6 +11,8 @@ from ..settings import PreemptionStrategy
 from .quota_tree import Member, Share
 from .victims import Victim, VictimSearch
 from .workloads import State, Workload
+
+_Entry = tuple[Share, int, Member]
 
 
 class ShareComparison(NamedTuple):
@@ -36,6 +39,10 @@ class FairSearch(VictimSearch):
         self._taken: list[Victim] = []
         self._left: dict[Member, deque[Workload]] = {}
         self._put_aside: dict[Member, deque[Workload]] = {}
+        self._own_sides: dict[Member | None, Member] = {up: side for side, up in pairwise(self.member.lineage)}
+        """For each of the preemptor's cohorts, the child that it is in."""
+        self._ranked: dict[Member, list[_Entry]] = {}
+        """For each cohort that this pass has come to, the children that are not spent, the highest share last."""
         self.member.add(self.usage)
         self.is_within_nominal = not self.member.borrows_any(self.contested)
         """With the request. It may then reclaim from any borrower, whatever the shares."""
@@ -85,14 +92,13 @@ class FairSearch(VictimSearch):
         return False
 
     def _passes(self, workload: Workload, strategy: PreemptionStrategy) -> bool:
-        own_lineage = self.member.lineage
-        other, common = next(pair for pair in pairwise(workload.member.lineage) if pair[1] in own_lineage)
-        own, before = own_lineage[own_lineage.index(common) - 1], other.share
-        workload.member.remove(workload.usage)
-        after = other.share
-        workload.member.add(workload.usage)
-        self.comparisons[workload] = ShareComparison(strategy, own.share, before, after)
-        return self.comparisons[workload].passes
+        for other in workload.member.lineage:
+            if own := self._own_sides.get(other.parent):
+                break
+        assert own, "they are in one tree"
+        after = other.share_after(workload.member.passed_up(workload.usage, other, -1))
+        comparison = self.comparisons[workload] = ShareComparison(strategy, own.share, other.share, after)
+        return comparison.passes
 
     def _remove(self, workload: Workload, reason: PreemptionReason) -> bool:
         """Returns whether the request now fits."""
@@ -103,33 +109,54 @@ class FairSearch(VictimSearch):
         return fits
 
     def _highest_shares(self) -> Iterator[Member]:
-        """Again and again, the ClusterQueue that the descent from the root leads to.
-
-        It stays out of whatever has a lower share than the preemptor's side, where every comparison would fail.
-        """
-        lineage, candidates, open_children = self.member.lineage, self._candidates, dict[Member, list[Member]]()
-        own_sides = {} if self.is_within_nominal else {cohort: side for side, cohort in pairwise(lineage)}
-
-        def descend(member: Member) -> Member | None:
-            if not member.children:
-                return member if candidates(member) else None
-            children = open_children[member] = [
-                each for each in open_children.get(member, member.children) if each.is_borrowing or each in lineage
-            ]
-            while children:
-                highest = max(each.share for each in children)
-                if member in own_sides and highest < own_sides[member].share:
-                    self.passed_over += children
-                    break
-                tied = [each for each in children if each.share == highest]
-                cohort = next((each for each in tied if each.children), None)
-                if not cohort and (queues := [each for each in tied if candidates(each)]):
-                    return min(queues, key=lambda each: self._order(candidates(each)[0]))
-                if cohort and (found := descend(cohort)):
-                    return found
-                for spent in [cohort] if cohort else tied:
-                    children.remove(spent)
-            return None
-
-        while found := descend(self.member.root):
+        """Again and again, the ClusterQueue that the descent from the root leads to."""
+        self._ranked = {}
+        while found := self._descend(self.member.root):
+            taken = len(self._taken)
             yield found
+            for member in found.lineage[:-1] if len(self._taken) > taken else ():
+                self._rerank(member)
+
+    def _descend(self, member: Member) -> Member | None:
+        """It stays out of whatever has a lower share than the preemptor's side, where every comparison would fail."""
+        if not member.children:
+            return member if self._candidates(member) else None
+        if (ranked := self._ranked.get(member)) is None:
+            ranked = self._ranked[member] = sorted(map(_entry, filter(self._may_lose, member.children)))
+        own = None if self.is_within_nominal else self._own_sides.get(member)
+        while ranked:
+            highest = ranked[-1][0]
+            if own and highest < own.share:
+                self.passed_over += [each for _, _, each in ranked]
+                break
+            first = bisect_left(ranked, (highest,))
+            if found := self._among_tied(ranked, first):
+                return found
+        return None
+
+    def _among_tied(self, ranked: list[_Entry], first: int) -> Member | None:
+        """Cohorts come before queues. Whatever has nothing to give leaves the ranking."""
+        tied = [each for _, _, each in ranked[first:]]
+        for position, cohort in enumerate(tied, first):
+            if cohort.children:
+                if not (found := self._descend(cohort)):
+                    del ranked[position]
+                return found
+        if queues := list(filter(self._candidates, tied)):
+            return min(queues, key=lambda each: self._order(self._left[each][0])) if queues[1:] else queues[0]
+        del ranked[first:]
+        return None
+
+    def _may_lose(self, member: Member) -> bool:
+        return member.is_borrowing or member in self.member.lineage
+
+    def _rerank(self, member: Member) -> None:
+        assert member.parent, "the root is in no ranking"
+        ranked = self._ranked[member.parent]
+        del ranked[next(at for at in reversed(range(len(ranked))) if ranked[at][2] is member)]
+        if self._may_lose(member):
+            insort(ranked, _entry(member))
+
+
+def _entry(member: Member) -> _Entry:
+    return member.share, member.number, member

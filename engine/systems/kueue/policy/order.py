@@ -87,7 +87,6 @@ def _with_a_bearing(heads: Sequence[Nomination], foreseen: Sequence[Foreseen]) -
 
 def _with_share(child: Member, head: Nomination) -> _Entrant:
     """A cohort's child with its winner's request added."""
-    head.workload.member.add(head.usage)
-    borrows, share = child.borrows_any(pair for pair, amount in head.usage.items() if amount), child.share
-    head.workload.member.remove(head.usage)
-    return (borrows, share, head.workload.order), child, head
+    changes = head.workload.member.passed_up(head.usage, child)
+    borrows = any(child.borrows(pair, changes[pair]) for pair, amount in head.usage.items() if amount)
+    return (borrows, child.share_after(changes), head.workload.order), child, head

@@ -61,7 +61,7 @@ class Prospects:
         reach, needs, queue = self._reach, self.kinds.needs, self.kinds.queue
         beyond = np.where(self._has_known_request() & (needs < np.inf), needs - reach.unused.take(queue, axis=1), 0)
         per_share = reach.per_share.take(queue, axis=1)
-        shares = np.maximum.reduce(beyond / np.where(per_share, per_share, np.inf), initial=0)
+        shares = np.maximum.reduce(np.maximum(beyond, 0) / np.where(per_share, per_share, np.inf), initial=0)
         return np.logical_or.reduce(beyond > 0), shares * _ROUNDED_DOWN
 
 

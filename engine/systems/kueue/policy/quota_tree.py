@@ -22,6 +22,9 @@ class Share(NamedTuple):
     """In thousandths of what can be borrowed, divided by the weight."""
 
 
+_NO_SHARE = Share()
+
+
 class Member:
     """A cohort or a ClusterQueue."""
 
@@ -29,6 +32,8 @@ class Member:
         self.path, self.parent = queue.path, parent
         self.children: list[Member] = []
         self.lineage: tuple[Member, ...] = (self, *(parent.lineage if parent else ()))
+        self.number = len(parent.children) if parent else 0
+        """Among its siblings."""
         self.root = self.lineage[-1]
         self.height = 0
         self.is_active = True
@@ -90,7 +95,10 @@ class Member:
         return self.usage[pair] + more > self.quota.get(pair, 0)
 
     def borrows_any(self, pairs: Iterable[Pair]) -> bool:
-        return any(map(self.borrows, pairs))
+        for pair in pairs:  # noqa: SIM110  It is the innermost loop of every search for victims.
+            if self.usage[pair] > self.quota.get(pair, 0):
+                return True
+        return False
 
     def available(self, pair: Pair) -> int:
         """It is below zero while more is admitted or booked than there is."""
@@ -135,24 +143,42 @@ class Member:
             usage = {pair: max(amount - unused[pair], 0) for pair, amount in usage.items()}
         return None
 
+    def passed_up(self, usage: Usage, to: "Member", sign: int = 1) -> Usage:
+        """By how much `add` would change the usage of a member of its lineage."""
+        changes = {pair: sign * amount for pair, amount in usage.items()}
+        for member in self.lineage:
+            if member is to:
+                break
+            for pair, kept in member.kept.items():
+                before = member.usage[pair]
+                changes[pair] = max(before + changes.get(pair, 0), kept) - max(before, kept)
+        return changes
+
     @property
     def share(self) -> Share:
-        return (self._share or self._work_out_share())[0]
+        return (self._share or self._remember_share())[0]
 
     @property
     def is_borrowing(self) -> bool:
-        return (self._share or self._work_out_share())[1]
+        return (self._share or self._remember_share())[1]
 
-    def _work_out_share(self) -> tuple[Share, bool]:
-        borrowed: dict[str, int] = {}
-        for pair, quota in self.quota.items() if self.parent else ():
-            if (beyond := self.usage[pair] - quota) > 0:
-                borrowed[pair[1]] = borrowed.get(pair[1], 0) + beyond
-        lendable = self.parent.lendable if self.parent else Counter()
-        ratio = max((1000 * amount / lendable[name] for name, amount in borrowed.items() if lendable[name]), default=0)
-        weight = self.settings.weight
-        self._share = Share(not weight, ratio / (weight or 1)) if ratio else Share(), bool(borrowed)
+    def _remember_share(self) -> tuple[Share, bool]:
+        share = self.share_after({})
+        self._share = share, share.value > 0 or (self.parent is not None and self.borrows_any(self.quota))
         return self._share
+
+    def share_after(self, changes: Usage) -> Share:
+        if not self.parent:
+            return _NO_SHARE
+        borrowed: dict[str, int] = {}
+        for pair, quota in self.quota.items():
+            if (beyond := self.usage[pair] + changes.get(pair, 0) - quota) > 0:
+                borrowed[pair[1]] = borrowed.get(pair[1], 0) + beyond
+        ratio, lendable, weight = 0.0, self.parent.lendable, self.settings.weight
+        for name, amount in borrowed.items():
+            if lendable[name]:
+                ratio = max(ratio, 1000 * amount / lendable[name])
+        return Share(not weight, ratio / (weight or 1)) if ratio else _NO_SHARE
 
     @property
     def lendable(self) -> Counter[str]:

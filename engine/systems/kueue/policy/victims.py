@@ -4,7 +4,7 @@ A search takes usage out of the quota tree as it goes, and has put all of it bac
 """
 
 import math
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from ....notation.durations import TICKS_PER_SECOND
@@ -33,11 +33,12 @@ class VictimSearch:
         self.spared: list[Victim] = []
         """Those that were chosen, and that turned out not to be needed."""
 
-    def candidates_in(self, member: Member) -> Iterator[Workload]:
-        queue = self.queues.get(member.path)
-        for priority, workloads in queue.admitted.items() if queue else ():
-            if priority <= self.highest_priority(member is self.member):
-                yield from filter(self.is_candidate, workloads)
+    def candidates_in(self, member: Member) -> list[Workload]:
+        if not (queue := self.queues.get(member.path)):
+            return []
+        highest = self.highest_priority(member is self.member)
+        low_enough = [each for priority, equal in queue.admitted.items() if priority <= highest for each in equal]
+        return list(filter(self.is_candidate, low_enough))
 
     def highest_priority(self, is_own_queue: bool) -> float:
         """That the preemptor's policy lets a candidate have."""
@@ -45,14 +46,14 @@ class VictimSearch:
         return self.preemptor.priority + PRIORITY_OFFSETS[policy]
 
     def is_candidate(self, workload: Workload) -> bool:
-        """It passes the preemptor's policy and uses a contested pair. Kueue's snapshot leaves out inactive queues."""
-        preemptor, is_own = self.preemptor, workload.member is self.member
-        if workload.priority > self.highest_priority(is_own) or workload.usage.keys().isdisjoint(self.contested):
+        """For one whose priority is low enough. Kueue's snapshot leaves out inactive queues."""
+        preemptor = self.preemptor
+        if workload.usage.keys().isdisjoint(self.contested):
             return False
-        if is_own and workload.priority == preemptor.priority:
+        if workload.member is self.member and workload.priority == preemptor.priority:
             is_newer = workload.created_at // TICKS_PER_SECOND > preemptor.timestamp // TICKS_PER_SECOND
             return is_newer and workload is not preemptor
-        return self.queues[workload.member.path].is_active
+        return workload.member.is_active
 
     def _take(self, taken: list[Victim], victim: Victim) -> None:
         victim.workload.member.remove(victim.workload.usage)
