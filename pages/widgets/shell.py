@@ -21,7 +21,7 @@ def start_page(title: str) -> None:
     """Call this first on every page, with its name in `PAGES`: a deep link runs a page without app.py."""
     st.set_page_config(page_title=f"{title} · Scalescope", page_icon=str(WIDGETS / "logo.svg"), layout="wide")
     run_callbacks()
-    add_styles("shell.css", "stand_in_mark.css")
+    add_styles("shell.css", "stand_in_mark.css", "phone.css")
     open_address()
     lead_to_recording(title)
     # One container holds it all, so that nothing here moves the page's own elements to other places.
@@ -40,6 +40,8 @@ def start_page(title: str) -> None:
 
 
 def _pages(title: str) -> None:
+    with st.container(key="phone-menu"):  # phone.css unfolds the rest of the bar while this is open.
+        st.html(f'<details class="phone-menu"><summary aria-label="Menu: {title}">{title}</summary></details>')
     with st.container(key="pages", width="content", horizontal=True, vertical_alignment="center", gap=None):
         st.markdown("**Scalescope**", width="content")
         for name, script in PAGES.items():

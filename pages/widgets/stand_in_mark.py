@@ -29,7 +29,8 @@ def mark_stand_ins(*scenarios: Scenario, key: str = "results") -> None:
             key=f"stand-in-mark-ignored-{key}", horizontal=True, vertical_alignment="center", gap="xsmall"
         ):
             heading = f"The import ignored {counted(len(lines), 'thing')} that could change these results:"
-            st.caption(f"**{heading}** {escape_markdown(' '.join(lines))}", width="stretch")
+            others = f" Review lists {len(lines) - 1:,} more." if lines[1:] else ""
+            st.caption(f"**{heading}** {escape_markdown(lines[0])}{others}", width="stretch")
             with st.popover("Review", type="tertiary", key=f"review-ignored-{key}"):
                 list_ignored(lines, key)
 

@@ -18,6 +18,7 @@ SELECTORS = {
     "header": "[data-testid=stHeader]",
     "heading": "[data-testid=stHeading]",
     "help-icon": "[data-testid=stTooltipIcon]",
+    "icon": "span:has(> [data-testid=stIconMaterial])",
     "label": "[data-testid=stWidgetLabel]",
     "main-menu": "[data-testid=stMainMenu]",
     "markdown": "[data-testid=stMarkdownContainer]",

@@ -10,6 +10,7 @@ from ...run import Run, simulate
 from ...scenario.checks.validation import from_data
 from ...simulation.reasons import Question
 from ..answers import SUBJECTS, Answer, Explainer, Explanation
+from ..answers.main_cause import main_cause
 from .finder import FixFinder
 
 _NO_CHOICE = " Only a placement, a preemption, a launch or a removal has alternatives to show."
@@ -30,9 +31,10 @@ def explain(explainer: Explainer, question: Mapping[str, Any]) -> Explanation:
 
 
 def for_the_panel(explanation: Explanation, ask_noun: str) -> dict[str, Any]:
+    cause = main_cause(explanation.answers)
     return {
         "headline": explanation.headline,
-        "answers": [_answer(answer, ask_noun) for answer in explanation.answers],
+        "answers": [_answer(answer, ask_noun) | {"is_cause": answer is cause} for answer in explanation.answers],
         "chain": explanation.chain and explanation.chain.to_data(),
         "fixable": any(answer.question is not Question.CHOICE for answer in explanation.answers),
     }

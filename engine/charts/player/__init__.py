@@ -9,7 +9,9 @@ def _read_all(pattern: str) -> dict[str, str]:
 
 
 def player_styles() -> str:
-    return "\n".join(_read_all("*.css").values())
+    sheets = _read_all("*.css")
+    overrides = sheets.pop("phone.css")
+    return "\n".join([*sheets.values(), overrides])
 
 
 def player_script(entry: str) -> str:

@@ -31,6 +31,8 @@ export class Caption {
   #text = span("text");
   #shownAt = -Infinity;
   #entry = -1;
+  /** What was last fitted, and into what width. */
+  #fitted = "";
   #why;
 
   /** @param {Player} player */
@@ -64,12 +66,29 @@ export class Caption {
     this.#entry = entry;
     const idle =
       replay.focus && !replay.atStart ? `Nothing has happened in Ray cluster ${replay.focus.name} yet.` : OPENING;
-    const text = entry >= 0 ? `${feed.text[entry]}${progress(replay, entry)}` : ended ? closing : idle;
     write(this.#time, entry < 0 ? "" : clock(replay.timeOf(entry)));
-    write(this.#text, text);
     this.#why.hidden = !isDecision(replay, entry);
-    this.#text.title = text;
     this.root.dataset.kind = feed.kind[entry] ?? "";
+    if (entry < 0) this.#fit([ended ? closing : idle], "");
+    else this.#fit(feed.text[entry].split(/(?<=\.) /), progress(replay, entry));
+  }
+
+  /**
+   * The charts would jump if the caption changed its height. So a long text gets smaller type and then loses its last
+   * parts, and the caption grows only for a first part that is still too long.
+   * @type {(parts: string[], ending: string) => void}
+   */
+  #fit(parts, ending) {
+    const whole = parts.join(" ") + ending;
+    const fitted = `${this.root.clientWidth} ${whole}`;
+    if (fitted === this.#fitted) return;
+    [this.#fitted, this.#text.title] = [fitted, whole];
+    const overflows = () => this.root.offsetHeight > parseFloat(getComputedStyle(this.root).minHeight);
+    write(this.#text, whole);
+    this.root.classList.remove("small");
+    this.root.classList.toggle("small", overflows());
+    for (let kept = parts.length - 1; kept > 0 && overflows(); kept--)
+      write(this.#text, parts.slice(0, kept).join(" ") + ending);
   }
 }
 

@@ -7,6 +7,7 @@
 import { inDetail } from "./detail.js";
 import { button, div, element, offer, span } from "./dom.js";
 import { explanation } from "./explanations.js";
+import { fitKeys } from "./folding.js";
 import { clock, roundTime } from "./format.js";
 import { Legend } from "./legend.js";
 import { Plot } from "./plot.js";
@@ -14,6 +15,11 @@ import { Plot } from "./plot.js";
 const TICK_SPACING = 76;
 const NARROWEST_ZOOM = 10;
 const DOUBLE_CLICK_TIME = 350;
+/** When the playhead leaves the zoom, the zoom moves on until this share of it lies behind the playhead. */
+const SHARE_BEHIND = 0.2;
+/** As in phone.css. */
+const PHONE = matchMedia("(width < 720px)");
+const [PHONE_MARGIN, PHONE_KEY_LINES] = [{ l: 36, r: 10 }, 5];
 
 /** @type {Record<ChartName, string>} From the top layer down. */
 const TITLES = {
@@ -25,9 +31,6 @@ const TITLES = {
   preemptions: "Preemptions",
 };
 const NAMES = /** @type {ChartName[]} */ (Object.keys(TITLES));
-
-/** @type {(part: HTMLElement | null) => boolean} */
-const overflows = (part) => Boolean(part && part.scrollHeight > part.clientHeight + 2);
 
 /** Four charts on their one time axis. The playhead is a layer above them, so playing never redraws them. */
 export class Charts {
@@ -55,6 +58,8 @@ export class Charts {
   #unzoom = button({ class: "unzoom" }, () => this.#zoomTo(null), "Show the whole run");
   #zoomIn = button({ class: "zoom-in", title: "Around the playhead" }, () => this.#zoomOnPlayhead(), "Zoom in");
   #hint = span("muted", "or drag across a chart");
+  #axis = div("axis", div("gutter", this.#zoomIn, this.#hint, this.#unzoom), this.#ticks);
+  #playheadAt = 0;
   #seekTimer = 0;
   #zoomedAt = 0;
   #rows;
@@ -69,7 +74,11 @@ export class Charts {
     this.#server = server;
     this.#additions = player.additions;
     this.#rows = NAMES.map((name) => {
-      const plot = new Plot((zoom) => this.#zoomTo(zoom));
+      const plot = new Plot((zoom) => {
+        clearTimeout(this.#seekTimer);
+        this.#zoomedAt = performance.now();
+        this.#zoomTo(zoom);
+      });
       const legend = new Legend(name, (subject) => {
         this.#draw();
         if (subject) player.ask(subject);
@@ -84,17 +93,17 @@ export class Charts {
       );
       if (name === "use") heading.append(this.#flavor);
       if (name === "pending") heading.append(this.#nouns);
+      const help = element("button", { type: "button", class: "help", "aria-label": "What this chart shows" });
       const root = element(
         "section",
         { class: "chart", "data-chart": name },
-        div("gutter", heading, about, legend.root),
+        div("gutter", div("title", heading, help), about, legend.root),
         plot.root,
       );
       this.#followPointer(plot.root, legend, player, tooltip);
       return { name, root, plot, legend, about, heading };
     });
-    const axis = div("axis", div("gutter", this.#zoomIn, this.#hint, this.#unzoom), this.#ticks);
-    this.root = div("charts", scrubber, this.#plots, axis);
+    this.root = div("charts", scrubber, this.#plots);
     this.#plots.append(this.#overlay);
     this.#crosshair.hidden = true;
     const refill = () => {
@@ -109,7 +118,7 @@ export class Charts {
       server.send({ chart: false });
       refill();
     });
-    new ResizeObserver(() => this.#draw()).observe(this.#overlay);
+    new ResizeObserver(() => this.#fit()).observe(this.#overlay);
   }
 
   /** @returns {Resource} */
@@ -146,9 +155,26 @@ export class Charts {
 
   /** @param {number} time */
   movePlayhead(time) {
+    const hasMoved = time !== this.#playheadAt;
+    this.#playheadAt = time;
+    if (hasMoved) this.#follow(time);
     const { from, to, width } = this.#view;
     const share = Math.min(Math.max((time - from) / (to - from), -0.01), 1.1);
     this.#playhead.style.transform = `translateX(${(share * width).toFixed(1)}px)`;
+  }
+
+  /**
+   * It turns a page rather than scrolls, since every move of the zoom draws the charts again.
+   * @param {number} time
+   */
+  #follow(time) {
+    if (!this.#zoom || !this.#replay) return;
+    const [from, to] = this.#zoom;
+    if (time < from || time > to) this.#zoomAround(time, to - from, time > to ? SHARE_BEHIND : 1 - SHARE_BEHIND);
+  }
+
+  get #shown() {
+    return this.#laidOut.filter(({ root }) => !root.hidden);
   }
 
   /** The rows for what is in focus, in order. A lesson has them all, and hides those that it does not want. */
@@ -180,11 +206,17 @@ export class Charts {
     this.#arrange(rows);
     for (const { name, root, legend, about } of rows) {
       legend.load(charts[name], replay, charts[name] === narrowed);
-      root.style.setProperty("--lines", `${legend.lines}`);
+      legend.show(replay, this.resource);
       root.ariaBusy = `${name === "pending" && isAwaited}`;
       root.classList.toggle("empty", legend.chart.empty);
       about.replaceChildren(...explanation(name, legend, replay));
     }
+    this.#fit();
+  }
+
+  #fit() {
+    if (!this.#replay || !this.#plots.clientWidth) return;
+    fitKeys(this.#plots, this.#shown, PHONE.matches ? PHONE_KEY_LINES : Infinity);
     this.#draw();
   }
 
@@ -194,7 +226,7 @@ export class Charts {
    */
   #arrange(rows) {
     const hadFocus = document.activeElement === this.#split;
-    const roots = [...rows.map(({ root }) => root), this.#overlay];
+    const roots = [...rows.map(({ root }) => root), this.#axis, this.#overlay];
     if (roots.some((root, place) => root !== this.#plots.children[place])) this.#plots.replaceChildren(...roots);
     const heading = rows.find(({ name }) => name === "tasks" || name === "pending")?.heading;
     if (this.#split.parentElement !== heading) heading?.append(this.#split);
@@ -202,10 +234,11 @@ export class Charts {
   }
 
   #draw() {
-    const shown = this.#laidOut.filter(({ root }) => !root.hidden);
+    const shown = this.#shown;
     const across = shown[0]?.plot.root.clientWidth;
     if (!this.#replay || !across) return;
-    const { margin, xaxis } = shown[0].legend.chart.figure.layout;
+    const { margin: usual, xaxis } = shown[0].legend.chart.figure.layout;
+    const margin = PHONE.matches ? { ...usual, ...PHONE_MARGIN } : usual;
     const [from, to] = this.#zoom ?? [0, xaxis.range[1] * 1000];
     const [left, width] = [margin.l, across - margin.l - margin.r];
     if (width <= 0) return;
@@ -224,28 +257,26 @@ export class Charts {
     );
     [this.#unzoom.hidden, this.#hint.hidden] = [!this.#zoom, Boolean(this.#zoom)];
     this.#additions.noteZoom(Boolean(this.#zoom));
-    for (const { root, plot, legend, heading } of shown) {
-      root.classList.remove("tight");
-      root.classList.toggle("tight", [legend.root, heading.parentElement].some(overflows));
-      heading.tabIndex = root.classList.contains("tight") ? 0 : -1;
+    for (const { plot, legend } of shown) {
       const chart = inDetail(legend.chart, this.#replay.recording, this.#zoom);
       legend.readFrom(chart.figure.data);
-      plot.draw(chart, legend.focusedKey, [from, to], ticks);
+      plot.draw(chart, legend.focusedKey, [from, to], ticks, margin);
     }
     this.movePlayhead(this.#replay.time);
   }
 
   #zoomOnPlayhead() {
-    if (!this.#replay) return;
-    const half = (this.#view.to - this.#view.from) / 2;
-    const from = Math.max(Math.min(this.#replay.time - half / 2, this.#replay.recording.end - half), 0);
-    this.#zoomTo([from, from + half]);
+    this.#zoomAround(this.#playheadAt, (this.#view.to - this.#view.from) / 2, 0.5);
+  }
+
+  /** @type {(time: number, length: number, shareBehind: number) => void} */
+  #zoomAround(time, length, shareBehind) {
+    const from = Math.max(Math.min(time - length * shareBehind, (this.#replay?.recording.end ?? 0) - length), 0);
+    this.#zoomTo([from, from + length]);
   }
 
   /** @param {[number, number] | null} zoom */
   #zoomTo(zoom) {
-    clearTimeout(this.#seekTimer);
-    this.#zoomedAt = performance.now();
     const end = this.#replay?.recording.end ?? 0;
     const from = Math.max(zoom?.[0] ?? 0, 0);
     const to = Math.max(Math.min(zoom?.[1] ?? end, end), from + NARROWEST_ZOOM);
@@ -269,7 +300,7 @@ export class Charts {
     plot.addEventListener("pointerleave", leave);
     plot.addEventListener("pointermove", (event) => {
       const spot = locate(event);
-      if (!spot || event.buttons || legend.chart.empty) return leave();
+      if (!spot || event.buttons || event.pointerType === "touch" || legend.chart.empty) return leave();
       const { time, rows } = legend.describe(spot.time, spot.perPixel, this.resource);
       tooltip.show(event, clock(time, this.#zoom ? roundTime(spot.perPixel * 10) : Infinity), rows);
       this.#crosshair.hidden = false;

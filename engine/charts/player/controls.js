@@ -31,7 +31,7 @@ export class Controls {
       icon("play"),
       "Play",
     );
-    this.#reset = button(label("Reset"), () => player.reset(), icon("reset"));
+    this.#reset = button({ class: "reset", ...label("Reset") }, () => player.reset(), icon("reset"));
     this.#back = button(label("Step back", " (←; with Shift, one decision)"), () => player.step(-1), icon("back"));
     this.#forward = button(
       label("Step forward", " (→; with Shift, one decision)"),
@@ -46,15 +46,21 @@ export class Controls {
       class: "act",
       title: "Submit or cancel a job, resize a pool, fail a node, change a queue's limits or cause a fault",
     };
+    const more = button({ class: "more", "aria-expanded": "false", ...label("More controls") }, () => {
+      more.ariaExpanded = `${more.ariaExpanded !== "true"}`;
+    });
+    more.append(icon("more"));
     this.root = div(
       "controls",
       this.#play,
       this.#reset,
-      element("label", {}, span("muted", "Speed"), this.#speed),
+      element("label", { class: "speed" }, span("muted", "Speed"), this.#speed),
       span("stepper", span("muted", "Step"), span("joined", this.#back, this.#stepSize, this.#forward)),
-      span("joined", ...this.#jumps.map((jump) => jump.button)),
+      span("joined jumps", ...this.#jumps.map((jump) => jump.button)),
       button({ class: "to-why" }, () => player.ask(null), "Why?"),
+      button({ class: "to-charts" }, () => player.showCharts(), "Charts"),
       button(act, () => player.act(), icon("act"), "Act…"),
+      more,
     );
     this.scrubber = div("scrubber", div("clock", this.#now, this.#total), this.#slider);
     this.#slider.addEventListener("input", () => player.seekTime(this.#slider.valueAsNumber));

@@ -59,6 +59,7 @@ const ICONS = {
   back: "M10 2.6l1.4 1.4-4 4 4 4-1.4 1.4L4.6 8z",
   forward: "M6 2.6L4.6 4l4 4-4 4L6 13.4 11.4 8z",
   jump: "M11.5 3h2v10h-2zM2.5 3v10l8-5z",
+  more: "M1 6.5h3v3H1zM6.5 6.5h3v3h-3zM12 6.5h3v3h-3z",
   act: "M9.5 1L3 9.2h4L6.2 15 13 6.5H8.8z",
 };
 

@@ -19,7 +19,7 @@ export class Headline {
   #use = figure("use", "");
   #pending = figure("pending", "Pending");
   #wait = figure("wait", "Mean wait");
-  #cost = figure("cost", "Cost so far");
+  #cost = figure("cost", "");
   root = div("headline", ...[this.#nodes, this.#use, this.#pending, this.#wait, this.#cost].map((each) => each.root));
 
   /** @param {Replay} replay */
@@ -36,7 +36,8 @@ export class Headline {
       : `The ${noun}s that are waiting for a node`;
     this.#wait.root.title = `From arrival to start, over every ${ask} so far. One that is pending counts its wait until now`;
     this.#cost.root.title = "Every node is paid for from its launch to its removal, busy or not";
-    write(this.#cost.detail, !recording.priced ? "no prices" : focus ? "all nodes" : "");
+    write(this.#cost.label, focus ? "Total cost" : "Cost so far");
+    write(this.#cost.detail, !recording.priced ? "no prices" : focus ? "of all nodes" : "");
   }
 
   /** @type {(whole: Replay, resource: Resource) => void} */

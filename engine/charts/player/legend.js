@@ -1,6 +1,7 @@
 /** @import { Chart, Key, Resource, Subject, Trace } from "./types.d.ts" */
 /** @import { Replay } from "./replay.js" */
-import { button, div, span, swatch, write } from "./dom.js";
+import { button, div, element, span, swatch, write } from "./dom.js";
+import { Fold } from "./folding.js";
 import { amount, counted } from "./format.js";
 import { BOOTING, DRAINING, firstIndex, READY } from "./replay.js";
 import { counter } from "./stack.js";
@@ -38,6 +39,7 @@ const SNAP_PIXELS = 6;
 /** A chart's key, as a small table of its values at the playhead. A click on a line makes it stand out. */
 export class Legend {
   root = div("legend");
+  fold = new Fold();
   /** @type {Chart | undefined} */
   #chart;
   /** @type {string | null} */
@@ -77,11 +79,6 @@ export class Legend {
 
   get focusedKey() {
     return this.chart.keys.findIndex((key) => identity(key) === this.focus);
-  }
-
-  /** How many lines it needs room for. */
-  get lines() {
-    return this.root.childElementCount;
   }
 
   get isByReason() {
@@ -142,10 +139,10 @@ export class Legend {
     this.root.style.setProperty("--columns", `${this.#roles.length}`);
     this.root.classList.toggle("wide", this.#roles.length > 3);
     this.root.classList.toggle("reasons", this.isByReason);
-    const rows = this.#lines.flatMap(({ key, row }, number) =>
+    this.fold.lines = this.#lines.flatMap(({ key, row }, number) =>
       key.reason === (chart.keys[number - 1]?.reason ?? "") ? [row] : [div("reason", key.reason || "Others"), row],
     );
-    this.root.replaceChildren(header, ...rows);
+    this.root.replaceChildren(header, ...this.fold.lines, this.fold.button);
     this.#markFocus();
   }
 
@@ -185,6 +182,7 @@ export class Legend {
         write(cells[column], now === null ? (traces.has("capacity") ? "" : "–") : amount(now));
       });
     }
+    if (this.isByReason) this.fold.update();
   }
 
   /**
@@ -230,11 +228,11 @@ export class Legend {
 
   /** @param {Key} key */
   #label({ label, colour, claimant }) {
-    if (!claimant) return span("name", swatch(colour), span("word", this.#shortNames.get(label) ?? label));
+    if (!claimant) return span("name", swatch(colour), word(this.#shortNames.get(label) ?? label));
     // Two paths have to share the line, and nearly every path starts alike.
     const long = label.length + claimant.label.length > 16;
     const [from, to] = [label, claimant.label].map((path) =>
-      span("word", this.#shortNames.get(path) ?? (long ? path.replace(/^root\./, "") : path)),
+      word(this.#shortNames.get(path) ?? (long ? path.replace(/^root\./, "") : path)),
     );
     return span("name", swatch(colour, "stem"), from, span("muted", "→"), swatch(claimant.colour, "head"), to);
   }
@@ -267,6 +265,9 @@ function nodesIn({ focus, poolPhases, phases, recording }, pool, phase) {
   const hosts = [...new Set(focus.child?.stays.host)];
   return hosts.filter((node) => phases[node] === phase && recording.nodes.pool[node] === pool).length;
 }
+
+/** @type {(name: string) => HTMLElement} A long path breaks between its parts. */
+const word = (name) => span("word", ...name.split(/(?<=[./])/).flatMap((part) => [part, element("wbr")]));
 
 /** @type {(key: Key) => string} */
 const identity = ({ label, claimant, reason }) =>

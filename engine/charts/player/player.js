@@ -75,6 +75,9 @@ export class Player {
       this.#tooltip.root,
     );
     this.root.classList.toggle("projected", projected);
+    const markPanel = (/** @type {IntersectionObserverEntry[]} */ changes) =>
+      this.root.classList.toggle("at-panel", changes.at(-1)?.isIntersecting);
+    new IntersectionObserver(markPanel, { rootMargin: "0px 0px -50%" }).observe(this.#tabs.root);
     listenToKeys(this);
     window.addEventListener("pause-player", () => this.#pauseAndReport());
   }
@@ -185,6 +188,10 @@ export class Player {
     else this.refresh();
     // On a narrow window the panel is below the charts.
     this.#tabs.root.scrollIntoView({ block: "nearest", behavior: "smooth" });
+  }
+
+  showCharts() {
+    this.root.scrollIntoView({ block: "start", behavior: "smooth" });
   }
 
   /** @param {number} entry */

@@ -15,6 +15,8 @@ export class Plot {
   /** @param {(zoom: [number, number] | null) => void} zoomed */
   constructor(zoomed) {
     this.#zoomed = zoomed;
+    // A finger scrolls the page. Plotly would take its drag for a zoom.
+    this.root.addEventListener("touchstart", (touch) => touch.stopPropagation(), { capture: true, passive: true });
   }
 
   /**
@@ -22,8 +24,9 @@ export class Plot {
    * @param {number} focus the key whose traces stand out, or -1
    * @param {[number, number]} range in milliseconds, like the ticks
    * @param {number[]} ticks
+   * @param {{ l: number, r: number }} margin
    */
-  async draw({ figure }, focus, range, ticks) {
+  async draw({ figure }, focus, range, ticks, margin) {
     const seconds = (/** @type {number} */ time) => time / 1000;
     const traces = figure.data.map((trace) => {
       const faded = focus >= 0 && trace.meta.key !== focus && trace.meta.role !== "capacity";
@@ -37,6 +40,7 @@ export class Plot {
       ...structuredClone(figure.layout), // Plotly writes to what it is given.
       width: this.root.clientWidth,
       height: this.root.clientHeight,
+      margin: { ...margin },
       showlegend: false,
       hovermode: false,
       yaxis: { ...structuredClone(figure.layout.yaxis), range: [0, top] },

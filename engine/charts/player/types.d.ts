@@ -136,7 +136,11 @@ export interface Reply {
 
 export type Addition = "feed" | "findings" | "details";
 
-export type Answer = Record<"title" | "code" | "noun" | "text" | "note", string> & { count: number; about: Subject[] };
+export type Answer = Record<"title" | "code" | "noun" | "text" | "note", string> & {
+  count: number;
+  about: Subject[];
+  is_cause: boolean;
+};
 export type Link = Record<"layer" | "system" | "code" | "text", string> & { about: Subject[]; is_cause: boolean };
 export type Fix = Record<"change" | "gain" | "others" | "flags", string>;
 export type Finding = Record<"code" | "title" | "text" | "cluster", string> & { time: number; subject: Subject | null };

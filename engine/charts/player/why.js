@@ -25,17 +25,6 @@ function singleClickButton(attributes, act, label) {
 /** @type {(one: Subject | null, other: Subject | null) => boolean} */
 const isSame = (one, other) => one?.kind === other?.kind && one?.name === other?.name;
 
-/**
- * For each question, the answer that holds for most. The answers on a decision have no count, and are all kept.
- * @type {(answers: Answer[]) => Answer[]}
- */
-function mainAnswers(answers) {
-  const groups = [...Map.groupBy(answers, (answer) => answer.title).values()];
-  return groups.flatMap((group) =>
-    group[0].noun ? [group.reduce((most, each) => (each.count > most.count ? each : most))] : group,
-  );
-}
-
 /** Asks the server why about one subject whenever the playhead rests, and shows its answers and their fixes. */
 export class Why {
   /** @type {Subject[]} The questions that were followed one from another. The last is the one that is asked. */
@@ -46,6 +35,8 @@ export class Why {
   #timer = 0;
   /** @type {Map<HTMLElement, string>} What each part was last drawn from. */
   #drawn = new Map();
+  /** @type {Set<string>} The titles of the folds that are open. */
+  #opened = new Set();
   #player;
   #server;
   #picker;
@@ -54,14 +45,14 @@ export class Why {
   #applied = element("div", { class: "applied", role: "status" });
   #way = element("nav", { class: "trail", "aria-label": "The questions so far" });
   #chain = new ChainView((about) => this.#linksTo(about));
-  #gist = div("gist");
-  #reasons = div("main-reasons");
-  #folded = element("details");
-  #answers = element("div", { class: "answers", "aria-live": "polite" }, this.#gist, this.#reasons, this.#folded);
-  #fixes = element("div", { class: "fixes", "aria-live": "polite" });
+  #standing = element("p", { class: "standing" });
+  #lead = div("lead");
+  #rest = div("other-reasons");
+  #fixes = div("fixes");
   #caveats = div("caveats");
+  #parts = [this.#standing, this.#lead, this.#rest, this.#fixes, this.#caveats];
   #waiting = div("waiting");
-  #reply = div("reply", this.#answers, this.#fixes, this.#caveats, this.#waiting);
+  #reply = div("reply", element("div", { class: "answers", "aria-live": "polite" }, ...this.#parts), this.#waiting);
 
   /**
    * @param {Player} player
@@ -99,8 +90,9 @@ export class Why {
    */
   pick(subject, follows = false) {
     if (!isSame(subject, this.#subject)) {
-      for (const part of [this.#gist, this.#reasons, this.#folded, this.#fixes]) this.#draw(part, null, () => []);
-      [this.#folded.open, this.#reply.scrollTop] = [false, 0];
+      for (const part of this.#parts) this.#draw(part, null, () => []);
+      this.#opened.clear();
+      this.#reply.scrollTop = 0;
     }
     const again = this.#trail.findIndex((each) => isSame(each, subject));
     const before = follows ? this.#trail.slice(0, again < 0 ? undefined : again) : [];
@@ -140,17 +132,16 @@ export class Why {
     if (!explained || JSON.stringify(explained.question) !== this.#asked) return;
     const { headline, chain, answers, fixes, searching, verdict, caveats } = explained;
     this.#reply.ariaBusy = "false";
-    this.#draw(this.#gist, [headline, chain], () => [
-      element("p", { class: "standing" }, headline),
-      ...(chain ? [element("p", { class: "lead" }, chain.lead), this.#chain.load(chain.links)] : []),
-    ]);
-    const main = chain ? [] : mainAnswers(answers);
-    const rest = answers.filter((answer) => !main.includes(answer));
-    const summary = chain ? `All its reasons in detail (${rest.length})` : counted(rest.length, "more reason");
-    this.#draw(this.#reasons, main, () => this.#underTitles(main));
-    this.#draw(this.#folded, [summary, rest], () =>
-      rest.length ? [element("summary", {}, summary), ...this.#underTitles(rest)] : [],
+    const cause = chain ? undefined : answers.find((answer) => answer.is_cause);
+    const rest = answers.filter((answer) => answer !== cause);
+    this.#draw(this.#standing, headline, () => [headline]);
+    this.#draw(this.#lead, [chain?.lead, cause], () =>
+      cause ? [element("h4", {}, cause.title), this.#answer(cause)] : chain ? [chain.lead] : [],
     );
+    this.#draw(this.#rest, [chain, rest, cause?.title], () => [
+      chain ? this.#chain.load(chain.links) : "",
+      ...this.#folds(rest, cause),
+    ]);
     this.#draw(this.#caveats, caveats, () => caveats.map((sentence) => element("p", {}, sentence)));
     this.#draw(this.#fixes, [fixes, searching, verdict], () => {
       const status = searching ? span("searching", "trying changes…") : span("muted", "each was simulated first");
@@ -194,12 +185,20 @@ export class Why {
     return links.length ? div("links", "Ask about", ...links, more) : "";
   }
 
-  /** @param {Answer[]} answers */
-  #underTitles(answers) {
-    return [...Map.groupBy(answers, (answer) => answer.title)].flatMap(([title, group]) => [
-      element("h4", {}, title),
-      ...group.map((answer) => this.#answer(answer)),
-    ]);
+  /**
+   * The other reasons, folded under the questions that they answer. Those that were opened stay open.
+   * @type {(answers: Answer[], cause?: Answer) => HTMLElement[]}
+   */
+  #folds(answers, cause) {
+    const isBeside = (/** @type {string} */ title) => Number(title === cause?.title);
+    const groups = [...Map.groupBy(answers, (answer) => answer.title)];
+    return groups.sort(([one], [other]) => isBeside(one) - isBeside(other)).map(([title, group]) => {
+      const summary = element("summary", {}, isBeside(title) ? counted(group.length, "more reason") : title);
+      const fold = element("details", {}, summary, ...group.map((answer) => this.#answer(answer)));
+      fold.open = this.#opened.has(title);
+      fold.addEventListener("toggle", () => (fold.open ? this.#opened.add(title) : this.#opened.delete(title)));
+      return fold;
+    });
   }
 
   /** @param {Answer} answer */

@@ -23,12 +23,17 @@ def show_header(visit: Visit) -> None:
         with st.popover("About", key="lesson-about"), st.container(width=560):
             show_credits(visit)
         _share(visit)
-        _stops(visit)
-        # The keys are those that a presenter's clicker sends.
-        back, index = "Back", visit.index
-        st.button(back, key="lesson-back", on_click=go_to, args=(index - 1,), disabled=not index, shortcut="PageUp")
-        with st.container(key="lesson-next", width="content"):
-            _next_button(visit)
+        with st.container(key="lesson-way", horizontal=True, width="content", gap="xsmall"):
+            _show_way(visit)
+
+
+def _show_way(visit: Visit) -> None:
+    _stops(visit)
+    # The keys are those that a presenter's clicker sends.
+    index = visit.index
+    st.button("Back", key="lesson-back", on_click=go_to, args=(index - 1,), disabled=not index, shortcut="PageUp")
+    with st.container(key="lesson-next", width="content"):
+        _next_button(visit)
 
 
 def _next_button(visit: Visit) -> None:

@@ -4,7 +4,7 @@ import streamlit as st
 
 from engine.api.notation import ScenarioError
 
-from ..assets import add_styles
+from ..assets import add_styles, run_script
 from ..text import list_problems
 from .catalogue import show_catalogue
 from .ending import show_ending
@@ -17,12 +17,14 @@ from .visit import current_visit
 def show_lessons() -> None:
     add_styles("lessons/page.css")
     recall_work()
-    _show_page()
+    place = _show_page()
     with st.container(key="unseen-lesson"):
         keep_work()
+        run_script("lessons/to_top.js", "to-top", {"place": place})
 
 
-def _show_page() -> None:
+def _show_page() -> str:
+    """Returns a name for what is shown, which changes whenever there are new words to read from the top."""
     try:
         visit = current_visit()
     except ScenarioError as error:
@@ -30,7 +32,7 @@ def _show_page() -> None:
         st.error(f"The lesson was not opened.\n\n{list_problems(error.problems)}", icon=":material/link_off:")
     if visit is None:
         show_catalogue()
-        return
+        return "list"
     add_styles("lessons/open_lesson.css")
     with st.container(key="lesson", gap="xsmall"):
         show_header(visit)
@@ -38,3 +40,4 @@ def _show_page() -> None:
             show_ending(visit)
         else:
             show_stop(visit)
+    return f"{visit.name} {visit.index} {visit.index in visit.work.guesses}"

@@ -1,5 +1,8 @@
 """Lays out the Simulate page."""
 
+import re
+from html import escape
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -46,11 +49,19 @@ def _show_heading(scenario: Scenario) -> DeltaGenerator:
         with st.container(key="question", gap=None):
             st.subheader(escape_markdown(scenario.question or scenario.name), anchor=False)
             if scenario.description:
-                st.caption(escape_markdown(scenario.description))
+                _show_description(scenario.description)
         show_sliders(scenario)
         with (buttons := st.container(key="run-buttons", width=150, gap="xxsmall")):
             pin_button()
     return buttons
+
+
+def _show_description(text: str) -> None:
+    """In a small window, page.css folds away all but the first sentence."""
+    first, *rest = map(escape, re.split(r"(?<=[.?!])\s+(?=[A-Z])", text.strip(), maxsplit=1))
+    fold = '<details><summary aria-label="The whole description"></summary></details>'
+    more = f' <span class="rest">{rest[0]}</span> {fold}' if rest else ""
+    st.html(f'<div class="description">{first}{more}</div>')
 
 
 def _show_notices(recorded: RecordedRun) -> None:
