@@ -62,7 +62,16 @@ function endBurst() {
   burst = undefined;
 }
 
+/**
+ * A finger on a chart scrolls the page. Plotly would take its drag for a zoom.
+ * @param {TouchEvent} touch
+ */
+function letScroll(touch) {
+  if (touch.target instanceof Element && touch.target.closest(".js-plotly-plot")) touch.stopPropagation();
+}
+
 window.addEventListener("click", guard, true);
+window.addEventListener("touchstart", letScroll, { capture: true, passive: true });
 for (const typing of ["keydown", "beforeinput"]) window.addEventListener(typing, endBurst, true);
 
 /** @param {{ data: { answered: number } }} component how many clicks the server has acted on */

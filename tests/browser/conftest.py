@@ -100,9 +100,9 @@ def cold_app_url(browser, tmp_path):
 
 
 @contextmanager
-def visit(browser):
+def visit(browser, **device):
     # With no GPU, every frame of Streamlit's spinners and placeholders would be painted by the processor.
-    context = browser.new_context(viewport={"width": 1440, "height": 900}, reduced_motion="reduce")
+    context = browser.new_context(**{"viewport": {"width": 1440, "height": 900}, **device}, reduced_motion="reduce")
     context.set_default_timeout(PATIENCE_SECONDS * 1000)
     faults = []
 

@@ -22,7 +22,7 @@ def test_queues_and_a_trace_are_uploaded_a_wait_is_explained_and_the_fixed_clust
 
     panel = page.locator(".why-panel")
     panel.get_by_role("button", name="segmenter pending?").click()
-    expect(panel.locator(".answers")).to_contain_text("borrowing limit")
+    expect(panel.locator(".lead")).to_contain_text("borrowing limit")
     panel.locator(".fix", has_text="borrowing limit").first.get_by_role("button", name="Apply").click()
     expect(page.locator("[data-figure=pending] .value")).to_have_text("0")
     expect(page.locator(f"[data-chart=use] {vision} .borrowed")).to_have_text("8")

@@ -9,15 +9,20 @@ export class Fold {
   /** @type {HTMLElement[]} */
   lines = [];
   /** How many lines have room, counting the button's. */
-  most = Infinity;
+  #most = Infinity;
   button = button({ class: "fold", "aria-expanded": "false" }, () => this.#toggle());
+
+  /** In lines. */
+  get height() {
+    return Math.min(this.#most, this.lines.filter((line) => !line.hidden).length);
+  }
 
   /** Of the reasons for waiting, those that hold at the playhead keep their place. */
   update() {
     const listed = this.lines.filter((line) => !line.hidden);
     const isIdle = (/** @type {HTMLElement} */ line) => Number(line.classList.contains("idle"));
     const kept = listed.toSorted((one, other) => isIdle(one) - isIdle(other));
-    if (listed.length > this.most) kept.length = this.most - 1;
+    if (listed.length > this.#most) kept.length = this.#most - 1;
     if (kept.at(-1)?.matches(".reason")) kept.pop();
     for (const line of listed) line.classList.toggle("folded", !kept.includes(line));
     const folded = listed.filter((line) => line.matches(".key.folded")).length;
@@ -27,7 +32,7 @@ export class Fold {
 
   /** @param {number} most */
   limitTo(most) {
-    [this.most, this.button.ariaExpanded] = [most, "false"];
+    [this.#most, this.button.ariaExpanded] = [most, "false"];
     this.update();
   }
 
@@ -52,8 +57,14 @@ export function fitKeys(room, charts, most) {
     legend.fold.limitTo(most);
   }
   if (overflows()) for (const { root } of charts) root.classList.add("tight");
-  let lines = Math.min(most, Math.max(...charts.map(({ legend }) => legend.fold.lines.length)));
-  while (--lines >= FEWEST_LINES && overflows()) for (const { legend } of charts) legend.fold.limitTo(lines);
+  const folds = charts.map(({ legend }) => legend.fold);
+  // A lower key gives way sooner, since it mostly repeats the colours of those above it.
+  const spare = (/** @type {Fold} */ fold) => fold.height + folds.indexOf(fold);
+  while (overflows()) {
+    const [longest] = folds.filter((fold) => fold.height > FEWEST_LINES).sort((one, other) => spare(other) - spare(one));
+    if (!longest) break;
+    longest.limitTo(longest.height - 1);
+  }
   // A key may gain a line while the run plays, and its chart must stay as it was drawn.
   const heights = charts.map(({ root }) => heightOf(root));
   charts.forEach(({ root }, place) => (root.style.flex = `1 1 ${heights[place]}px`));

@@ -11,6 +11,8 @@ import { nounOf, SubjectPicker } from "./subjects.js";
 /** Lets a run of steps, or a drag of the slider, end before the server is asked. */
 const ASKING_DELAY = 120;
 const MOST_LINKS = 6;
+/** In characters. The lead stays in view, so it has to leave room for the fixes. */
+const LONGEST_LEAD = 420;
 
 /**
  * The second click of a double click does nothing, even if a redraw has put this button under the pointer since the first.
@@ -24,6 +26,20 @@ function singleClickButton(attributes, act, label) {
 
 /** @type {(one: Subject | null, other: Subject | null) => boolean} */
 const isSame = (one, other) => one?.kind === other?.kind && one?.name === other?.name;
+
+/**
+ * As it is or, if it is too long to lead, as its opening sentences and the others.
+ * @type {(answer: Answer) => Answer[]}
+ */
+function inParts(answer) {
+  const { text } = answer;
+  const end = text.length > LONGEST_LEAD ? text.lastIndexOf(". ", LONGEST_LEAD) + 1 : 0;
+  if (!end) return [answer];
+  return [
+    { ...answer, text: text.slice(0, end) },
+    { ...answer, text: text.slice(end + 1), noun: "", note: "", about: [] },
+  ];
+}
 
 /** Asks the server why about one subject whenever the playhead rests, and shows its answers and their fixes. */
 export class Why {
@@ -132,8 +148,8 @@ export class Why {
     if (!explained || JSON.stringify(explained.question) !== this.#asked) return;
     const { headline, chain, answers, fixes, searching, verdict, caveats } = explained;
     this.#reply.ariaBusy = "false";
-    const cause = chain ? undefined : answers.find((answer) => answer.is_cause);
-    const rest = answers.filter((answer) => answer !== cause);
+    const [cause, ...sequel] = answers.filter((answer) => answer.is_cause && !chain).flatMap(inParts);
+    const rest = [...sequel, ...answers.filter((answer) => !answer.is_cause || chain)];
     this.#draw(this.#standing, headline, () => [headline]);
     this.#draw(this.#lead, [chain?.lead, cause], () =>
       cause ? [element("h4", {}, cause.title), this.#answer(cause)] : chain ? [chain.lead] : [],

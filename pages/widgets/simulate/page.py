@@ -24,6 +24,9 @@ from .acts import open_acts
 from .sliders import show_sliders
 from .why import serve_questions
 
+_OPENING = re.compile(r"(.{,120}[.?!]|.*?[.?!])(?=\s|$)", re.DOTALL)
+"""The sentences that fit a line, or else the first."""
+
 
 def show_simulation() -> None:
     add_styles("simulate/page.css")
@@ -57,11 +60,11 @@ def _show_heading(scenario: Scenario) -> DeltaGenerator:
 
 
 def _show_description(text: str) -> None:
-    """In a small window, page.css folds away all but the first sentence."""
-    first, *rest = map(escape, re.split(r"(?<=[.?!])\s+(?=[A-Z])", text.strip(), maxsplit=1))
-    fold = '<details><summary aria-label="The whole description"></summary></details>'
-    more = f' <span class="rest">{rest[0]}</span> {fold}' if rest else ""
-    st.html(f'<div class="description">{first}{more}</div>')
+    """In a small window, page.css folds away all but its opening."""
+    end = opening.end() if (opening := _OPENING.match(text)) else len(text)
+    fold = '<details><summary aria-label="More or less of the description"></summary></details>'
+    rest = f'<span class="rest">{escape(text[end:])}</span> {fold}' if text[end:].strip() else ""
+    st.html(f'<div class="description">{escape(text[:end])}{rest}</div>')
 
 
 def _show_notices(recorded: RecordedRun) -> None:

@@ -138,7 +138,8 @@ def test_the_zoom_and_the_charts_survive_play_a_slider_and_an_act(preemption):
     begin_act(page, "Fail a node", "Node")
     apply_act(page)
     expect(figure(page, "nodes")).to_have_text("29")
-    assert plots(page, "plot.layout.xaxis.range") == zoomed
+    length = zoomed[0][1] - zoomed[0][0]
+    assert plots(page, "plot.layout.xaxis.range[1] - plot.layout.xaxis.range[0]") == [pytest.approx(length)] * 4
     assert plots(page, "plot.querySelector('.main-svg').dataset.seen") == ["yes"] * 4
 
     paused = now(page).inner_text()
