@@ -61,7 +61,9 @@ export function fitKeys(room, charts, most) {
   // A lower key gives way sooner, since it mostly repeats the colours of those above it.
   const spare = (/** @type {Fold} */ fold) => fold.height + folds.indexOf(fold);
   while (overflows()) {
-    const [longest] = folds.filter((fold) => fold.height > FEWEST_LINES).sort((one, other) => spare(other) - spare(one));
+    const [longest] = folds
+      .filter((fold) => fold.height > FEWEST_LINES)
+      .sort((one, other) => spare(other) - spare(one));
     if (!longest) break;
     longest.limitTo(longest.height - 1);
   }

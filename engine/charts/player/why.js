@@ -208,13 +208,15 @@ export class Why {
   #folds(answers, cause) {
     const isBeside = (/** @type {string} */ title) => Number(title === cause?.title);
     const groups = [...Map.groupBy(answers, (answer) => answer.title)];
-    return groups.sort(([one], [other]) => isBeside(one) - isBeside(other)).map(([title, group]) => {
-      const summary = element("summary", {}, isBeside(title) ? counted(group.length, "more reason") : title);
-      const fold = element("details", {}, summary, ...group.map((answer) => this.#answer(answer)));
-      fold.open = this.#opened.has(title);
-      fold.addEventListener("toggle", () => (fold.open ? this.#opened.add(title) : this.#opened.delete(title)));
-      return fold;
-    });
+    return groups
+      .sort(([one], [other]) => isBeside(one) - isBeside(other))
+      .map(([title, group]) => {
+        const summary = element("summary", {}, isBeside(title) ? counted(group.length, "more reason") : title);
+        const fold = element("details", {}, summary, ...group.map((answer) => this.#answer(answer)));
+        fold.open = this.#opened.has(title);
+        fold.addEventListener("toggle", () => (fold.open ? this.#opened.add(title) : this.#opened.delete(title)));
+        return fold;
+      });
   }
 
   /** @param {Answer} answer */
