@@ -29,6 +29,11 @@ def test_a_report_plays_steps_and_answers_its_findings(browser, tmp_path):
         player.get_by_role("button", name="Pause").click()
         expect(player.get_by_role("button", name="Act…")).to_be_hidden()
 
+        player.get_by_label("Reset").click()
+        player.get_by_label("Next preemption").click()
+        player.get_by_label("Why this event?").click()
+        expect(player.locator(".why-panel [data-code]:visible").first).to_be_visible()
+        player.get_by_label("Back to the questions and findings").click()
         player.locator(".finding").first.click()
         expect(player.locator(".why-panel [data-code]:visible").first).to_be_visible()
         player.get_by_label("Step forward").click()

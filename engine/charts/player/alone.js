@@ -30,8 +30,9 @@ function explained(carried, question) {
   const alike = carried.answers.filter(
     ({ question: { kind, name } }) => kind === question.kind && name === question.name,
   );
+  const isEvent = question.kind === "event";
   const found = alike.find(
-    (each) => each.question.time === question.time && each.question.position === question.position,
+    ({ question: { time, position } }) => position === question.position && (isEvent || time === question.time),
   );
   const nothing = { question, chain: null, answers: [], fixes: [], searching: false, verdict: "", caveats: [] };
   const where = whereToAsk(carried, question);
@@ -39,10 +40,10 @@ function explained(carried, question) {
     const caveats = [...(found.fixable ? [`To find the settings that fix it, ${where}`] : []), ...carried.caveats];
     return { ...nothing, ...found, question, answers: found.answers.map((each) => ({ ...each, note: "" })), caveats };
   }
-  const times = alike.map((each) => clock(each.question.time)).join(", ");
-  const held = times ? `holds this answer only for ${times}` : "does not hold this answer";
-  const hint = carried.answers.length ? " Go back and pick a finding to read one that it holds." : "";
-  return { ...nothing, headline: `The player ${held}.${hint} For this one, ${where}` };
+  const times = isEvent ? "" : alike.map((each) => clock(each.question.time)).join(", ");
+  const general = carried.answers.length ? "only the answers to its findings and its main decisions" : "no answers";
+  const held = times ? `this answer only for ${times}, where a finding leads` : general;
+  return { ...nothing, headline: `With no server, the player holds ${held}. To ask this, ${where}` };
 }
 
 /**

@@ -15,6 +15,7 @@ from typing import Any
 from plotly.offline import get_plotlyjs
 
 from ...analysis.answers import Explainer
+from ...analysis.feed import feed
 from ...analysis.findings import findings
 from ...analysis.fixes.why_panel import explain, for_the_panel
 from ...run import Run
@@ -27,6 +28,9 @@ _MOST_EVENTS_TO_REPLAY = 20_000
 """Answers need a replay, which for a longer run would keep the page waiting for more than a few seconds."""
 _MOST_FINDINGS_ANSWERED = 12
 _MOST_ANSWERS_FOR_A_FINDING = 8
+_MOST_DECISIONS_ANSWERED = 60
+_DECISIONS = ("preemption", "scaling", "admission", "placement")
+"""The kinds of feed entry that have alternatives to show, with the most instructive first."""
 
 
 def player_page(run: Run, *, in_notebook: bool = False) -> str:
@@ -35,7 +39,7 @@ def player_page(run: Run, *, in_notebook: bool = False) -> str:
     clusters = ["", *run.children] if can_replay else []
     carried = {
         "recording": b64encode(record(run).packed).decode(),
-        "answers": _answers(run) if can_replay else [],
+        "answers": [*_on_findings(run), *_on_decisions(run)] if can_replay else [],
         "byReason": {name: chart_by_reason(run, name) for name in clusters},
         "caveats": caveats(run.scenario),
         "gaps": gap_shapes(run),
@@ -60,9 +64,23 @@ def _packed_plotly() -> str:
     return _packed(get_plotlyjs())
 
 
-def _answers(run: Run) -> list[dict[str, Any]]:
+def _answer(explainer: Explainer, run: Run, question: dict[str, Any]) -> dict[str, Any]:
+    return {"question": question, **for_the_panel(explain(explainer, question), run.scenario.placement.ask_noun)}
+
+
+def _on_decisions(run: Run) -> list[dict[str, Any]]:
+    """For the one that the caption shows at an instant. A second of the same instant would need another replay."""
+    entries = [each for each in feed(run) if each.kind in _DECISIONS]
+    by_time: dict[int, int] = {}
+    for entry in sorted(entries, key=lambda each: (_DECISIONS.index(each.kind), each.time, -each.position)):
+        by_time.setdefault(entry.time, entry.position)
+    explainer, moments = Explainer(run), sorted(list(by_time.items())[:_MOST_DECISIONS_ANSWERED])
+    return [_answer(explainer, run, {"kind": "event", "name": "", "time": time, "position": at}) for time, at in moments]
+
+
+def _on_findings(run: Run) -> list[dict[str, Any]]:
     """To the findings' questions, and to the first of those that their answers lead on to."""
-    explainer, noun, answered = Explainer(run), run.scenario.placement.ask_noun, dict[object, dict[str, Any]]()
+    explainer, answered = Explainer(run), dict[object, dict[str, Any]]()
     asked = [(each.time, subject) for each in findings(run) if (subject := subject_of(each))]
     for time, first in sorted(asked[:_MOST_FINDINGS_ANSWERED], key=lambda each: each[0]):
         moment = {"time": time, "position": bisect_right(run.events, time, key=lambda event: event.time)}
@@ -70,7 +88,7 @@ def _answers(run: Run) -> list[dict[str, Any]]:
         while subjects and len(answered) < most:
             question = subjects.pop(0) | moment
             if (key := (question["kind"], question["name"], time)) not in answered:
-                found = answered[key] = {"question": question, **for_the_panel(explain(explainer, question), noun)}
+                found = answered[key] = _answer(explainer, run, question)
                 links = found["chain"]["links"] if found["chain"] else []
                 subjects += [subject for each in (*links, *found["answers"]) for subject in each["about"]]
     return list(answered.values())
