@@ -74,6 +74,22 @@ function relayFrom(carried) {
 }
 
 /**
+ * The frame takes the player's height, and the player the notebook's theme, which need not be the system's.
+ * @type {(frame: HTMLElement, player: Player) => void}
+ */
+function fitIn(frame, player) {
+  const { body, documentElement } = document;
+  new ResizeObserver(() => (frame.style.height = `${body.offsetHeight + 1}px`)).observe(body);
+  const followTheme = () => {
+    const [, green] = getComputedStyle(frame).color.match(/[\d.]+/g) ?? [];
+    documentElement.style.colorScheme = Number(green) > 128 ? "dark" : "light";
+    player.refresh();
+  };
+  new MutationObserver(followTheme).observe(frame.ownerDocument.body, { attributes: true });
+  followTheme();
+}
+
+/**
  * Shows a run on a page that has nothing else, and no server behind it.
  * @param {Carried} carried
  */
@@ -88,7 +104,5 @@ export default async function start(carried) {
   player.attach({ parentElement: body, data: bytes, setStateValue() {}, setTriggerValue() {} });
   const cue = { playhead: { time: 0, position: 0 }, resets_view: true, token: DIGEST };
   player.load(withGaps(recording, carried.gaps), DIGEST, cue);
-  const frame = /** @type {HTMLElement | null} */ (window.frameElement);
-  if (frame && carried.inNotebook)
-    new ResizeObserver(() => (frame.style.height = `${body.offsetHeight + 1}px`)).observe(body);
+  if (carried.inNotebook && window.frameElement) fitIn(/** @type {HTMLElement} */ (window.frameElement), player);
 }
