@@ -12,6 +12,7 @@ from ..registry import policies_by_section
 from ..run import Run, simulate
 from ..scenario.checks.notes import notes
 from ..scenario.editing.paths import parse_assignment
+from ..scenario.model.scenario import Scenario
 from .common import AsJson, Assignments, open_scenario, read_settings, refused, refusing, warn_of
 
 Sources = Annotated[
@@ -79,17 +80,22 @@ def run_together(
             )
             scenarios.append(open_scenario(sources[0], settings | changes))
     for kind in switches:
-        from ..scenario.editing.switching import switched  # Other commands start sooner without it.
-
         with refusing(f"--switch {kind}"):
-            switch = switched(scenarios[0], *system_choice(kind))
-        warn_of(f"Note: --switch {kind}", [*switch.changes, *switch.restored, *notes(switch.scenario)])
-        scenarios.append(switch.scenario)
+            scenarios.append(under_system(scenarios[0], kind))
     runs, seeds = [simulate(each) for each in on_one_workload(scenarios)], [each.seed for each in scenarios]
     return Comparison([Result.of(run) for run in runs], sources if sources[1:] else (), seeds), runs
 
 
-def system_choice(typed: str) -> tuple[str, str]:
+def under_system(scenario: Scenario, kind: str) -> Scenario:
+    """It warns of what the switch changed. Raises `ScenarioError`."""
+    from ..scenario.editing.switching import switched  # Other commands start sooner without it.
+
+    switch = switched(scenario, *_choice(kind))
+    warn_of(f"Note: --switch {kind}", [*switch.changes, *switch.restored, *notes(switch.scenario)])
+    return switch.scenario
+
+
+def _choice(typed: str) -> tuple[str, str]:
     """A system that plays several roles is named with its setting, as in `scheduler.kind=ray`."""
     choices = [(f"{section}.kind", kind) for section, policies in policies_by_section().items() for kind in policies]
     found = [each for each in choices if typed.strip().lower() in (each[1], "=".join(each))]

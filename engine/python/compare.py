@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from ..analysis.comparing import MOST_RUNS, on_one_workload
-from ..cli.compare import system_choice
+from ..cli.compare import under_system
 from ..notation.errors import refuse
-from ..scenario.editing.switching import switched
 from .comparison import Comparison
 from .run import Run
 from .scenarios import Source, load_scenario
@@ -21,7 +20,7 @@ def compare(*scenarios: Source, switch: str | Sequence[str] = (), names: Sequenc
     if not scenarios or not 2 <= len(scenarios) + len(kinds) <= MOST_RUNS:
         raise refuse("", f"Give 2 to {MOST_RUNS} runs to compare, each as an argument of its own. For more, use sweep.")
     given = [load_scenario(each) for each in scenarios]
-    given += [switched(given[0], *system_choice(kind)).scenario for kind in kinds]
+    given += [under_system(given[0], kind) for kind in kinds]
     done = [each for each in scenarios if isinstance(each, Run)]
     runs = [
         next((run for run in done if run.scenario is each), None) or Run.of(each) for each in on_one_workload(given)

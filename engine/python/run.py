@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Literal
 
 from .. import run as core
-from .scenarios import FilePath, Source, load_scenario
+from .scenarios import FilePath, Source, load_scenario, plain_data
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -80,4 +80,4 @@ class Run(core.Run):
 
 def simulate(scenario: Source, at_least: float | str = 0) -> Run:
     """Run a scenario to its end. One without a duration that settles before `at_least` is prolonged to then."""
-    return Run.of(load_scenario(scenario), at_least)
+    return Run.of(load_scenario(scenario), plain_data(at_least))

@@ -18,7 +18,7 @@ from ..notation.errors import quote, refuse, suggest
 from .scenarios import FilePath
 
 _Choice = TypeVar("_Choice")
-_TITLE_PIXELS, _FOOT_PIXELS = 50, 70
+_TITLE_PIXELS, _FOOT_PIXELS = 50, 55
 
 
 def pick(noun: str, name: str, choices: Mapping[str, _Choice]) -> _Choice:
@@ -45,20 +45,20 @@ def as_frame(sheet: Sheet, numbers: Iterable[str] = ()) -> pd.DataFrame:
 
 
 def as_figure(plot: Plot, title: str) -> go.Figure:
-    """On a page the title is the page's. Here it goes on top, and the legend below."""
+    """On a page the title is the page's. Here it goes on top, and the legend to the side, where any length fits."""
     figure = go.Figure(plot)
     figure.update_layout(
         title={"text": plain(title), "x": 0, "xref": "paper", "y": 0.99, "yanchor": "top", "pad": {"t": 8}},
-        height=max(figure.layout.height or 0, 300) + _TITLE_PIXELS + _FOOT_PIXELS,
-        margin={"t": _TITLE_PIXELS, "b": _FOOT_PIXELS, "autoexpand": True},
-        legend={"orientation": "h", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom"},
+        height=max(figure.layout.height or 300, 160) + _TITLE_PIXELS + _FOOT_PIXELS,
+        margin={"l": 62, "t": _TITLE_PIXELS, "b": _FOOT_PIXELS, "autoexpand": True},
+        legend={"orientation": "v", "x": 1.02, "xanchor": "left", "y": 1, "yref": "paper", "yanchor": "top"},
     )
     return figure
 
 
 def over_time(plot: Plot, title: str) -> go.Figure:
     figure = as_figure(plot, title)
-    list(figure.select_xaxes())[-1].title = "Time since the start"
+    list(figure.select_xaxes())[-1].title = {"text": "Time since the start", "standoff": 8}
     return figure
 
 

@@ -4,16 +4,18 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..analysis.fixes import Fix
+from ..cli.common import printable
 from ..cli.why_replies import Choices, Reply, run_to
 from ..notation.errors import refuse
 from ..run import Run
+from .scenarios import plain_data
 
 
 class Why:
     """It prints as the `why` command does."""
 
-    def __init__(self, reply: Reply | Choices) -> None:
-        self._reply = reply
+    def __init__(self, reply: Reply | Choices, stop_notice: str | None) -> None:
+        self._reply, self._stop_notice = reply, stop_notice
         self.fixes: list[Fix] = list(reply.fixes)
         """Each has a `text`, and in `set` the settings for `with_settings`."""
 
@@ -22,12 +24,12 @@ class Why:
         return self._reply.to_data()
 
     def __repr__(self) -> str:
-        return self._reply.text()
+        return self._reply.text() + (f"\n\nNote: {printable(self._stop_notice)}" if self._stop_notice else "")
 
 
 def ask(run: Run, names: Mapping[str, str | None], at: float | str | None, *, fixes: bool) -> Why:
     given = [(kind, name) for kind, name in names.items() if name is not None]
     if len(given) != 1:
         raise refuse("", "Ask about one thing: give one of job, queue, namespace, pool, node and events.")
-    (kind, name), (run, time) = given[0], run_to(run.scenario, at, run)
-    return Why(Choices(run, time) if kind == "events" else Reply(run, kind, name, time, fixes=fixes))
+    (kind, name), (run, time) = given[0], run_to(run.scenario, plain_data(at), run)
+    return Why(Choices(run, time) if kind == "events" else Reply(run, kind, name, time, fixes=fixes), run.stop_notice)

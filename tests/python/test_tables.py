@@ -20,7 +20,7 @@ def test_a_preempted_ask_ends_and_its_replacement_waits_anew():
         {"name": "low", "resources": {"cpu": 2}, "runtime": 100},
         {"name": "high", "resources": {"cpu": 2}, "runtime": 50, "at": 10, "priority": 10},
     ]
-    run = simulate({"pools": ONE_NODE, "jobs": jobs, "scheduler": {"kind": "kube-scheduler"}}, at_least=0)
+    run = simulate({"pools": ONE_NODE, "jobs": jobs, "scheduler": {"kind": "kube-scheduler"}})
     (low, high, again) = lives(run)
     gone = low[3]
     assert low == ("low", 0, 0, gone, 0, "preempted", False)

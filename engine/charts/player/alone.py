@@ -75,7 +75,9 @@ def _on_decisions(run: Run) -> list[dict[str, Any]]:
     for entry in sorted(entries, key=lambda each: (_DECISIONS.index(each.kind), each.time, -each.position)):
         by_time.setdefault(entry.time, entry.position)
     explainer, moments = Explainer(run), sorted(list(by_time.items())[:_MOST_DECISIONS_ANSWERED])
-    return [_answer(explainer, run, {"kind": "event", "name": "", "time": time, "position": at}) for time, at in moments]
+    return [
+        _answer(explainer, run, {"kind": "event", "name": "", "time": time, "position": at}) for time, at in moments
+    ]
 
 
 def _on_findings(run: Run) -> list[dict[str, Any]]:
