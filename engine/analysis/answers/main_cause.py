@@ -6,7 +6,7 @@ from operator import attrgetter
 from ...simulation.reasons import Question
 from ...simulation.reasons.choice import LoggedCause
 from ...simulation.reasons.no_node import AutoscalerOff
-from ...simulation.reasons.pending import Blocker, LackOfRoom
+from ...simulation.reasons.pending import Blocker, GangIncomplete, LackOfRoom
 from ...simulation.reasons.still_up import Busy
 from .answer import Answer
 from .waiting_pods import is_passing
@@ -30,7 +30,7 @@ def main_cause(answers: Sequence[Answer]) -> Answer | None:
     if answers[0].question is Question.STILL_UP:
         return _of_nodes(first)
     obstacle = _commonest(each for each in first if isinstance(each.reason, Blocker)) or _commonest(first)
-    if not obstacle or not isinstance(obstacle.reason, LackOfRoom):
+    if not obstacle or not isinstance(obstacle.reason, LackOfRoom | GangIncomplete):
         return obstacle
     related = [each for each in answers if not set(each.jobs).isdisjoint(obstacle.jobs)]
     no_node = _commonest(
