@@ -139,7 +139,7 @@ stops:
     text: |
       From v1.6.0, YuniKorn works out the new total while it holds the counter's lock, so no update can be lost.
 
-      The queue runs 200 real pods at a time, and all 1,600 are done by 9m1s.
+      The queue runs 200 real pods at a time, and all 1,600 are done by 9m01s.
 
 takeaways: |
   - A scheduler enforces limits from its own counters. When they drift, a queue can be blocked on an empty cluster.

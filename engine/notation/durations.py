@@ -50,15 +50,16 @@ def ticks(seconds: float) -> int:
 
 
 def format_duration(seconds: float) -> str:
-    """The exact, shortest spelling, which `parse_duration` reads back: `1h30m`, `0.05s`."""
-    rest, parts = ticks(seconds), []
+    """The exact spelling, which `parse_duration` reads back. It is padded like a clock's: `2h`, `10m06s`, `0.05s`."""
+    rest, text = ticks(seconds), ""
     for unit in "dhm":
         count, rest = divmod(rest, ticks(_UNITS[unit]))
-        if count:
-            parts.append(f"{count}{unit}")
-    if rest or not parts:
-        parts.append(f"{rest / TICKS_PER_SECOND:g}s")
-    return "".join(parts)
+        if count or (text and rest):
+            text += f"{count:02d}{unit}" if text else f"{count}{unit}"
+    if rest or not text:
+        padding = "0" if text and rest < ticks(10) else ""
+        text += f"{padding}{rest / TICKS_PER_SECOND:g}s"
+    return text
 
 
 def format_clock(seconds: float) -> str:

@@ -27,6 +27,11 @@ def test_what_is_not_clearly_a_duration_is_refused(written):
         parse_duration(written)
 
 
+@pytest.mark.parametrize("text", ["0s", "0.05s", "2h", "1h05m", "10m06s", "1m00.5s", "9h00m20s", "1d00h30m"])
+def test_a_duration_is_padded_like_the_clock_and_ends_at_its_last_figure(text):
+    assert format_duration(parse_duration(text)) == text
+
+
 @given(st.integers(0, 10**11))
 def test_a_written_duration_reads_back_exactly(milliseconds):
     assert parse_duration(format_duration(milliseconds / 1000)) == milliseconds / 1000

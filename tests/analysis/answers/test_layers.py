@@ -92,7 +92,7 @@ def test_a_chain_can_be_followed_from_a_task_down_to_the_nodes_that_boot_for_it(
     links = for_the_panel(explain(Explainer(run_of(COLD)), question), "pod")["chain"]["links"]
     about = [[each["name"] for each in link["about"]] for link in links]
     assert about == [["work"], ["ray/cpu"], ["ray-cpu"], ["ray-cpu"], ["vm"], ["vm-2", "vm-3"], ["ray-cpu"]]
-    assert "3m5s" in links[1]["text"]
+    assert "3m05s" in links[1]["text"]
 
 
 WAITS = {

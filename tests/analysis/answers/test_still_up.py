@@ -18,7 +18,7 @@ def test_a_busy_node_names_its_asks_and_an_idle_one_says_when_it_goes(version):
     assert holds(run, 62) == {"idle_timer": 2, "busy": 1}
     explanation = why(run, 62, "p", "pool")
     assert text(explanation, "busy") == Mentions("1 task", "j", "still up", "30m")
-    assert text(explanation, "idle_timer") == Mentions("5m", "1m2s", "Both nodes", "removed")
+    assert text(explanation, "idle_timer") == Mentions("5m", "1m02s", "Both nodes", "removed")
     assert "at 5m" in text(explanation, "idle_timer")
     assert holds(run, 400) == {"busy": 1}
 
@@ -109,8 +109,8 @@ def test_a_node_answers_for_itself_before_during_and_after_its_life():
     run = run_of(pools=[pool()], jobs=[job(at=10, runtime=50)], autoscaler=ray("v1"))
     assert [why(run, at, "p-1", "node").headline for at in (0, 100, 500)] == [
         Mentions("0s", "p-1", "not up", "10s"),
-        Mentions("1m40s", "p-1", "ready", "6m5s", "idle", "5m"),
-        Mentions("p-1", "removed", "6m5s", "idle", "5m"),
+        Mentions("1m40s", "p-1", "ready", "6m05s", "idle", "5m"),
+        Mentions("p-1", "removed", "6m05s", "idle", "5m"),
     ]
     assert codes(why(run, 100, "head", "node"), "still_up") == {"head": 1}
 
