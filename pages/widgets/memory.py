@@ -15,6 +15,15 @@ def remembered(key: str, make: Callable[[], _Value]) -> _Value:
     return cast(_Value, st.session_state[key])
 
 
+def worked_out(function: Callable[..., _Value], scenario: object, *arguments: object) -> _Value:
+    """Its last result is kept, since going through 10,000 jobs each time that a page is drawn slows every visitor."""
+    name = f"last of {function.__module__}.{function.__qualname__}"
+    last = tab_cache().get(name)
+    if last is None or last[0] is not scenario or last[1] != arguments:
+        last = tab_cache()[name] = scenario, arguments, function(scenario, *arguments)
+    return cast(_Value, last[2])
+
+
 @st.cache_resource(scope="session", show_spinner=False)
 def tab_cache() -> dict[str, Any]:
     """For large things that can be made again. It goes when the tab disconnects, minutes before the session's state."""

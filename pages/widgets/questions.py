@@ -42,10 +42,12 @@ def show_work(task: Task, name: str, doing: str) -> None:
     """For the visitor's task of that name. Trying again drops it, so that the page starts it afresh."""
 
     def draw(task: Task) -> None:
+        if task.state == "done":  # Just after the page looked.
+            st.rerun()
         with st.container(key=f"working-{name}", horizontal=True, vertical_alignment="center"):
             if task.is_active:
                 waiting = f"{doing} has to wait for one of the server's workers."
-                st.status(waiting if task.state == "waiting" else f"{doing}…", type="compact", width="stretch")
+                st.info(waiting if task.state == "waiting" else f"{doing}…", icon="spinner")
                 st.button("Cancel", key=f"cancel-{name}", on_click=task.cancel)
                 return
             st.markdown(escape_markdown(task.failure or f"{doing} was cancelled."), width="stretch")

@@ -5,7 +5,7 @@ import json
 import pytest
 from hypothesis import given
 
-from engine import parse_scenario, simulate
+from engine import load_scenario, parse_scenario, simulate
 from engine.analysis.comparing import Comparison, Result, on_one_workload
 from engine.analysis.comparing.links import Pin, pins_data, read_pins
 from engine.analysis.comparing.settings import differing_settings
@@ -13,6 +13,7 @@ from engine.analysis.comparing.tables import figure_tables, headlines, settings_
 from engine.notation.errors import ScenarioError
 from engine.scenario.editing.paths import with_settings
 from engine.scenario.imported.stand_ins import marked
+from engine.scenario.model.figures import figure
 from engine.scenario.storing.link_tokens import pack, unpack
 from tests.strategies import scenarios
 from tests.support import Mentions
@@ -177,3 +178,14 @@ def test_a_link_of_version_1_still_opens():
 def test_a_link_of_another_shape_is_refused(data):
     with pytest.raises(ScenarioError):
         read_pins(data)
+
+
+def test_figures_have_the_systems_own_words_and_start_with_a_capital():
+    def title(*names):
+        comparison = Comparison([Result.of(simulate(load_scenario(name, {"duration": "1m"}))) for name in names])
+        return comparison.worded(figure("below_guarantee")).title
+
+    kueue = "kuberay-cold-start"
+    assert (title("gpu-preemption"), title(kueue)) == ("Time below guarantee", "Time below nominal quota")
+    assert title(kueue, "gpu-preemption") == "Time below guarantee or nominal quota"
+    assert [figure(f"resource_hours.{name}").title for name in ("pods", "pod-eni")] == ["Pod-hours", "pod-eni-hours"]

@@ -7,6 +7,7 @@ from engine.api.notation import ScenarioError
 from engine.api.sweeps import SweepableSetting, spell_value, sweepable_settings, type_value
 
 from ..callbacks import when_clicked, when_edited
+from ..memory import worked_out
 from ..refusals import note_refusal
 from ..state import current_scenario, set_scenario
 from ..text import escape_markdown, list_problems
@@ -15,7 +16,7 @@ from .pins import compared_runs, pin_open_scenario, pinned
 
 def change_a_setting() -> None:
     scenario = current_scenario()
-    offered = sweepable_settings(scenario)
+    offered = worked_out(sweepable_settings, scenario)
     by_label = {choice.label: choice for choice in offered.values()}
     label = st.selectbox(
         "Change a setting",

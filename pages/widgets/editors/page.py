@@ -7,6 +7,7 @@ import streamlit as st
 from engine.api.forms import notes_under
 
 from ..assets import add_styles
+from ..memory import worked_out
 from ..state import current_scenario
 from ..tabs import show_tabs
 from ..text import list_problems
@@ -39,7 +40,7 @@ def editor_page(
         slot = st.empty()
         # The YAML tab edits all of the scenario, so it shows the other pages' notes too.
         wanted = "." if open_tab == "YAML" else "|".join(note_paths)
-        if found := notes_under(current_scenario(), wanted):
+        if found := worked_out(notes_under, current_scenario(), wanted):
             slot.warning(list_problems(found), icon=":material/info:")
         show_switch(*switches)
         show_tabs(tabs, key)

@@ -5,6 +5,7 @@ import streamlit as st
 from engine.api.notation import Problem, parse_typed_quantity
 from engine.api.sweeps import SweepableSetting, SweepChoices, spell_value, sweepable_settings, type_value
 
+from ..memory import worked_out
 from ..text import escape_markdown
 from .form_values import kept
 
@@ -15,7 +16,7 @@ _VALUES_HELP = "A list such as 4, 8, 12, or a range such as 1m..10m:1m (from, to
 
 def vary_form(choices: SweepChoices, problems: list[Problem]) -> tuple[tuple[str, ...], str | None]:
     """A request's `vary` and `share`. What is wrong with them as typed is added to `problems`."""
-    known = sweepable_settings(choices.scenario)
+    known = worked_out(sweepable_settings, choices.scenario)
     shareable = choices.shareable_resources()
     labels = {path: choice.label for path, choice in known.items()}
     if shareable:
