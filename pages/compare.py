@@ -3,8 +3,8 @@
 import streamlit as st
 
 from pages.widgets.compare.page import show_comparison
-from pages.widgets.compare.pins import open_link
 from pages.widgets.compare.tab_storage import keep_in_tab
+from pages.widgets.pins import open_link
 from pages.widgets.player import load_plotly
 from pages.widgets.shell import start_page
 from pages.widgets.sweep.page import sweep_section

@@ -9,8 +9,8 @@ from engine.api.runs import LongRun, RecentRuns, RecordedRun, Task
 from engine.api.scenarios import Scenario
 
 from .background import follow_task, session_tasks
-from .compare.pins import pinned_scenarios
 from .memory import tab_cache
+from .pins import pinned_scenarios
 
 
 def run_so_far(scenario: Scenario, keep: Sequence[Scenario] = ()) -> RecordedRun:

@@ -14,8 +14,8 @@ from ..serving import OpenRecording
 from .follower import Follower
 from .pending import pending_list
 
-_SMALL_BYTES = 64 * 2**10
-"""Even gzipped, so much is read in about a second."""
+_SMALL_BYTES = 32 * 2**10
+"""Even gzipped, a moment of so much is imported in half a second."""
 
 
 class Reader:

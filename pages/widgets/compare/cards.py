@@ -6,11 +6,11 @@ from engine.api.comparing import LONGEST_NAME
 from engine.api.comparisons import Comparison, Entry
 from engine.api.reports import part
 
+from .. import pins
 from ..callbacks import when_clicked, when_edited
+from ..pins import NOT_PINNED, ComparedRun
 from ..playhead import go_to_simulate
 from ..state import current_scenario, open_scenario
-from . import pins
-from .pins import NOT_PINNED, ComparedRun
 
 _PLAY = "Open this run on the Simulate page."
 

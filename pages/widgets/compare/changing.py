@@ -8,10 +8,10 @@ from engine.api.sweeps import SweepableSetting, spell_value, sweepable_settings,
 
 from ..callbacks import when_clicked, when_edited
 from ..memory import worked_out
+from ..pins import compared_runs, pin_open_scenario, pinned
 from ..refusals import note_refusal
 from ..state import current_scenario, set_scenario
 from ..text import escape_markdown, list_problems
-from .pins import compared_runs, pin_open_scenario, pinned
 
 
 def change_a_setting() -> None:

@@ -29,6 +29,7 @@ from engine.api.questions import Question
 from engine.api.reports import TABLE_STYLES, part
 from engine.api.scenarios import download_stem, dump_scenario
 
+from .. import pins
 from ..assets import add_styles
 from ..downloads import download_button
 from ..memory import tab_cache
@@ -41,7 +42,6 @@ from ..splits import NO_COST, NO_WAIT, pick_job, show_bars
 from ..stand_in_mark import mark_stand_ins
 from ..state import current_scenario
 from ..text import escape_markdown, list_problems
-from . import pins
 from .cards import play, show_cards
 from .changing import back_to_baseline, change_a_setting, compare_with_other_systems
 

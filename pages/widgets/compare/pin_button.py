@@ -4,8 +4,8 @@ import streamlit as st
 
 from ..callbacks import when_clicked
 from ..navigation import PAGES
+from ..pins import pin_of, pin_open_scenario, pinned
 from ..state import current_scenario
-from .pins import pin_of, pin_open_scenario, pinned
 from .tab_storage import keep_in_tab
 
 

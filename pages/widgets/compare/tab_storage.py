@@ -7,10 +7,10 @@ import streamlit as st
 from engine.api.links import unpack_from_tab
 from engine.api.notation import ScenarioError
 
+from .. import pins
 from ..assets import run_script
 from ..callbacks import when_edited
 from ..sweep import form_values, reloading
-from . import pins
 
 _KEY, _RECEIVED = "tab-keeper", "tab-keeper-received"
 _KEPT = {

@@ -12,8 +12,8 @@ from engine.api.links import pack, unpack
 from engine.api.notation import Problem, ScenarioError
 from engine.api.scenarios import Scenario
 
-from ..memory import remembered
-from ..state import current_originals, current_scenario, resume_scenario
+from .memory import remembered
+from .state import current_originals, current_scenario, resume_scenario
 
 NOT_PINNED = 0
 """In place of a pin's id: the open scenario."""
