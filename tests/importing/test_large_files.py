@@ -34,6 +34,7 @@ VALUES = st.recursive(
 
 @pytest.fixture(autouse=True)
 def small_pieces(monkeypatch):
+    monkeypatch.setattr(file_text, "_LARGE_BYTES", 1000)
     monkeypatch.setattr(file_text, "_PIECE_BYTES", 200)
     monkeypatch.setattr(reading, "_BATCH_CHARACTERS", 500)
 
@@ -61,6 +62,10 @@ def test_a_bad_value_is_named_by_its_line_its_field_and_its_object(text):
 def test_a_bad_value_in_a_later_replica_is_not_taken_for_the_first_ones():
     text = as_list(*OBJECTS, dumped("web-6", "n0", "Deployment/web", cpu="lots", namespace="shop"))
     assert "(Pod shop/web-6)" in refusal(text)
+
+
+def test_a_pod_with_a_huge_number_where_nothing_reads_it_imports():
+    assert read(node("n0"), dumped("p", "n0", activeDeadlineSeconds=10**30)).agreement.pods == 1
 
 
 def test_broken_json_is_placed_and_one_that_is_cut_off_is_called_so():

@@ -4,13 +4,15 @@ import re
 from hashlib import blake2b
 from typing import Any
 
+from msgspec.msgpack import encode
+
 from ...formats import Value
 from .objects import is_dumped
 
 _OWN_METADATA = ("name", "uid", "resourceVersion", "creationTimestamp", "managedFields", "selfLink")
 _OWN_ANNOTATIONS = ("cni.projectcalico.org/", "k8s.v1.cni.cncf.io/", "k8s.ovn.org/")
 """Network plug-ins note each pod's addresses under these."""
-_TOKEN_VOLUME = re.compile(r"kube-api-access-\w{5}")
+_TOKEN_VOLUME = re.compile(rb"kube-api-access-\w{5}")
 
 
 def likeness(pod: Value) -> bytes:
@@ -23,8 +25,12 @@ def likeness(pod: Value) -> bytes:
     owners = own["ownerReferences"]
     if not owners or any(each["kind"].value == "Node" for each in owners):  # Its job is then named after it.
         metadata["name"] = own["name"].value
-    spelt = repr((metadata, _without(pod["spec"].value, ("nodeName",)), is_dumped(pod)))
-    return blake2b(_TOKEN_VOLUME.sub("", spelt).encode()).digest()
+    shared = metadata, _without(pod["spec"].value, ("nodeName",)), is_dumped(pod)
+    try:
+        spelt = encode(shared)
+    except OverflowError:  # A number of over 64 bits.
+        spelt = repr(shared).encode()
+    return blake2b(_TOKEN_VOLUME.sub(b"", spelt)).digest()
 
 
 def _without(mapping: dict[Any, Any] | None, keys: tuple[str, ...]) -> dict[Any, Any]:
