@@ -11,7 +11,7 @@ from tests.benchmarks.measuring import tell
 from tests.browser.support import payloads, press, upload
 
 SIZE = 0.3
-"""30,000 asks. At 0.5 and above the scenario is too large for a lesson's limit of values."""
+"""30,000 asks. At size 1 the scenario has more values than a lesson may hold."""
 VIEWPORT = {"width": 1440, "height": 900}
 
 
@@ -21,7 +21,7 @@ def lesson_on(scenario):
     goal = {"text": "One node fewer", "figure": "peak_nodes", "at_most": nodes - 1}
     stop = {"title": "Fewer nodes", "at": "3h", "text": "Take a node away.", "why": {"queue": "root.a"}}
     change = {"controls": [control], "goals": [goal], "solved": "That is all."}
-    return {"title": "A large cluster", "scenario": scenario, "stops": [stop | {"change": change}]}
+    return {"title": "A large cluster", "scenario": scenario | {"duration": "6h"}, "stops": [stop | {"change": change}]}
 
 
 def heavy_work(page, scenario):
@@ -68,5 +68,6 @@ if __name__ == "__main__":
         for name, is_over in heavy_work(neighbour, load("queues", float(sys.argv[1]) if sys.argv[1:] else SIZE)):
             seconds = [time_an_edit(editor)]
             while not is_over():
+                assert sum(seconds) * 1000 < PATIENCE_MS, f"The other visitor is still {name}."
                 seconds.append(time_an_edit(editor))
             tell_edits(f"An edit, while another is {name}", seconds)
