@@ -1,7 +1,8 @@
 """CPU time of Kueue's runs of jobs of their own shapes over 300 queues:  python -m tests.benchmarks.kueue [LOAD]...
 
-Each load is run with 2,500 and with 10,000 jobs. It leaves out starting Python and reading the scenario. The loads
-strict, preemption and fair take minutes, and run only if they are named.
+Each load is run at two sizes, up to its last arrival. It leaves out starting Python and reading the scenario. With
+preemption the jobs are admitted more often the more of them wait, so the time is given for each admission. The loads
+strict and fair run only if they are named.
 """
 
 import random
@@ -11,6 +12,7 @@ import time
 from engine import simulate
 from engine.process import collect_garbage_seldom
 from engine.scenario.checks.validation import from_data
+from engine.simulation.events import WorkloadAdmitted
 from tests.benchmarks.measuring import tell
 
 QUEUES = [f"root.all.org-{number % 10}.team-{number}" for number in range(300)]
@@ -22,6 +24,8 @@ LOADS = {
     "preemption": PREEMPTING,
     "fair": {"fair_sharing": True, **PREEMPTING},
 }
+SIZES = {"preemption": (1_500, 4_500), "fair": (900, 1_200)}
+"""The quota is used up after about 600 jobs."""
 
 
 def scenario(jobs, seconds_apart=1, fair_sharing=False, **queue):
@@ -29,6 +33,7 @@ def scenario(jobs, seconds_apart=1, fair_sharing=False, **queue):
     draw = random.Random(0)
     return from_data(
         {
+            "duration": jobs * seconds_apart,
             "admission": {"kind": "kueue", "fair_sharing": fair_sharing},
             "pools": [{"name": "p", "resources": {"cpu": 64, "memory": "256Gi"}, "initial": 100}],
             "scheduler": {
@@ -45,14 +50,18 @@ def scenario(jobs, seconds_apart=1, fair_sharing=False, **queue):
     )
 
 
-def seconds(load):
+def milliseconds_and_admissions(load):
     start = time.process_time()
-    simulate(load)
-    return time.process_time() - start
+    events = simulate(load).events
+    seconds, admissions = time.process_time() - start, sum(isinstance(each, WorkloadAdmitted) for each in events)
+    return 1000 * seconds / admissions, admissions
 
 
 if __name__ == "__main__":
     collect_garbage_seldom()
-    for name in sys.argv[1:] or ("steady", "backlog"):
-        small, large = (seconds(scenario(jobs, **LOADS[name])) for jobs in (2_500, 10_000))
-        tell(f"Kueue, {name}", f"{large:.1f} s, {large / small:.1f} times a quarter", "6 times", large <= 6 * small)
+    for name in sys.argv[1:] or ("steady", "backlog", "preemption"):
+        few, many = SIZES.get(name, (2_500, 10_000))
+        small, _ = milliseconds_and_admissions(scenario(few, **LOADS[name]))
+        large, admissions = milliseconds_and_admissions(scenario(many, **LOADS[name]))
+        figure = f"{large:.1f} ms for each of {admissions:,}; {large / small:.1f} times that of {few:,} jobs"
+        tell(f"Kueue, {name}: admissions of {many:,} jobs", figure, "1.5 times", large <= 1.5 * small)

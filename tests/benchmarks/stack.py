@@ -1,14 +1,14 @@
-"""CPU time of 100,000 tasks in 10 Ray clusters, through Kueue and Karpenter:  python -m tests.benchmarks.stack
+"""100,000 tasks in 10 Ray clusters, through Kueue and Karpenter:  python -m tests.benchmarks.stack
 
-It leaves out starting Python and reading the scenario.
+It takes the CPU time and peak memory of the whole command.
 """
 
-import time
+import json
+import tempfile
+from pathlib import Path
 
-from engine import simulate
-from engine.process import collect_garbage_seldom
-from engine.scenario.checks.validation import from_data
-from tests.benchmarks.measuring import tell
+from tests.benchmarks.measuring import measure, tell
+from tests.benchmarks.speed import HERE, command
 
 CLUSTERS, BURSTS, TASKS_IN_BURST = 10, 50, 200
 
@@ -44,11 +44,10 @@ def load():
 
 
 if __name__ == "__main__":
-    collect_garbage_seldom()
-    scenario = from_data(load())
-    start = time.process_time()
-    summary = simulate(scenario).summary()
-    seconds = time.process_time() - start
-    assert summary["completed"] == CLUSTERS * BURSTS * TASKS_IN_BURST, summary
-    figure = f"{seconds:.1f} s, with {summary['cancelled']:,} worker pods"
-    tell("100,000 tasks in 10 Ray clusters", figure, "20 s", seconds <= 20)
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "stack.json")
+        file.write_text(json.dumps(load()))
+        bare, whole = measure([HERE / "bare_simpy.py"], command(file))
+    ratio = whole.seconds / bare.seconds
+    figure = f"{whole}; {ratio:.1f} times bare SimPy's {bare.seconds:.2f} s"
+    tell("100,000 tasks in 10 Ray clusters", figure, "8 times, 400 MB", ratio <= 8 and whole.megabytes <= 400)

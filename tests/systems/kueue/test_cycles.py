@@ -7,7 +7,7 @@ import pytest
 from engine import parse_scenario, simulate
 from engine.analysis.findings import findings
 from engine.run import build
-from engine.systems.kueue.policy import trees
+from engine.systems.kueue.policy import nomination, trees
 from tests.systems.kueue.crowds import crowd
 from tests.systems.kueue.test_lifecycle import admitted, run, scenario
 
@@ -27,6 +27,29 @@ def test_the_log_is_the_same_as_if_every_turn_were_played(seed, monkeypatch):
     foreseen = simulate(loaded).events
     monkeypatch.setattr(trees, "MOST_TURNS_PLAYED", inf)
     assert list(foreseen) == list(simulate(loaded).events)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_log_is_the_same_as_if_every_search_were_for_the_whole_request(seed, monkeypatch):
+    loaded = crowd(seed)
+    reused = simulate(loaded).events
+    monkeypatch.setattr(nomination, "_is_scarce", lambda *_: False)
+    assert simulate(loaded).events == reused
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_share_that_is_worked_out_without_a_workload_is_the_share_once_that_has_gone(seed):
+    simulation = build(crowd(seed))
+    while simulation.step(until=40_000):
+        pass
+    admitted = [each for each in simulation.root.admission.workloads.values() if each.usage]
+    assert admitted
+    for workload in admitted:
+        queue, usage = workload.member, workload.usage
+        foreseen = [each.share_after(queue.passed_up(usage, each, -1)) for each in queue.lineage]
+        queue.remove(usage)
+        assert [each.share for each in queue.lineage] == foreseen
+        queue.add(usage)
 
 
 def test_freed_quota_goes_to_the_head_of_a_short_queue_before_an_older_workload_deep_in_a_long_one():

@@ -4,6 +4,8 @@ Scoring takes about as long for a thousand columns as for one. So each node is s
 with two more, and so on, and each placement only moves its node on to the next of these scores.
 """
 
+from itertools import islice
+
 import numpy as np
 
 from ....simulation.state import JobState
@@ -11,18 +13,23 @@ from .filtering import Filtering, room_at
 from .node_table import Columns, as_column
 from .scoring import Scoring
 
-MOST_ON_ONE_NODE = 8
+_MOST_FORESEEN = 8
 _NO_ROOM = -1
+
+
+def pods_to_foresee(job: JobState) -> int:
+    """How many of its newest pods are pending."""
+    return sum(not ask.node for ask in islice(reversed(job.asks), _MOST_FORESEEN))
 
 
 class Lookahead:
     """For pods whose fit and score on a node depend on that node alone."""
 
-    def __init__(self, filtering: Filtering, feasible: Columns) -> None:
+    def __init__(self, filtering: Filtering, feasible: Columns, depth: int) -> None:
+        """It holds until some node has got `depth` pods."""
         self._cache, self._job = cache, job = filtering.cache, filtering.job
         self._version = cache.version
         self._columns = feasible.take(cache.nodes.order.take(feasible).argsort())
-        depth = min(len(job.asks), MOST_ON_ONE_NODE)
         columns, earlier = self._columns.repeat(depth), np.arange(len(feasible) * depth) % depth
         room = room_at(cache, filtering.priority).take(columns, axis=1) - as_column(job.shape.amounts) * earlier
         has_room = np.logical_and.reduce(room >= as_column(job.shape.needs))

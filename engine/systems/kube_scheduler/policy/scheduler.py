@@ -13,7 +13,7 @@ from ....simulation.vectors import Vector
 from ..causes import AwaitingVictims, HighestScore, LowerPriority, OnNominatedNode, OwnNode
 from .cache import SchedulerCache
 from .filtering import Filtering, room_at
-from .lookahead import Lookahead
+from .lookahead import Lookahead, pods_to_foresee
 from .node_table import Mask
 from .preemption import Candidate, VictimSearch
 from .queue import Batch
@@ -92,9 +92,9 @@ class KubeScheduler:
             return [Place(ask, filtering.nominated_node, _NOMINATED)]
         if not len(feasible := filtering.feasible()):
             return []
-        is_one_of_many = len(ask.job.asks) > 1 and self._fares_like_its_job(ask)
-        if len(feasible) > 1 and is_one_of_many and depends_on_node_alone(self._cache, ask.job):
-            self._lookahead = Lookahead(filtering, feasible)
+        pods = pods_to_foresee(ask.job) if len(feasible) > 1 and self._fares_like_its_job(ask) else 1
+        if pods > 1 and depends_on_node_alone(self._cache, ask.job):
+            self._lookahead = Lookahead(filtering, feasible, pods)
             return self._place_as_foreseen(ask)
         best = Scoring(self._cache, ask.job, feasible).best() if len(feasible) > 1 else int(feasible[0])
         return [Place(ask, self._cache.nodes.node_at(best), _OWN_NODE if ask.tied_to else _HIGHEST_SCORE)]

@@ -120,7 +120,8 @@ class ClassicalSearch(VictimSearch):
         return (False, True) if is_barred else (True, False)
 
     def _attempt(self) -> None:
-        taken, fits = list[Victim](), False
+        taken: list[Victim] = []
+        fits = False
         for candidate in self._in_order():
             self._take(taken, Victim(candidate.workload, self._reason(candidate)))
             if fits := self._fits():

@@ -1,7 +1,8 @@
 """One scheduling cycle: what becomes of each head."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import Enum, auto
+from operator import le
 from typing import NamedTuple
 
 from .nomination import Nomination
@@ -46,16 +47,15 @@ class Cycle:
         return turns
 
     def play_among(
-        self, heads: Sequence[Nomination], foreseen: Sequence[Foreseen], least_needed: Mapping[Pair, float]
+        self, heads: Sequence[Nomination], foreseen: Sequence[Foreseen], pairs: Sequence[Pair]
     ) -> list[Turn]:
         """As `play` for both kinds of head, but it ends once none of the rest can succeed.
 
         Of the foreseen, only those that fit and were reached get a turn in the result.
-        No foreseen head fits once the root has less available than `least_needed` of some pair.
         """
         turns, left = [], dict.fromkeys(heads)
         able = {head: None for head in heads if head.can_succeed}
-        fitting = {head.workload: None for head in foreseen if head.fits}
+        fitting = {head.workload: head.least_of_root for head in foreseen if head.fits}
         for head in self._in_order(heads, foreseen, self._nominate_late):
             turn, root = self._take(head), head.workload.member.root
             turns += [] if head.is_hopeless else [turn]
@@ -64,8 +64,9 @@ class Cycle:
             fitting.pop(head.workload, None)
             if turn.booked or not (able or fitting):
                 _count(self._chosen, -1)
-                has_room = fitting and all(root.available(pair) >= least for pair, least in least_needed.items())
+                room = list(map(root.available, pairs))
                 _count(self._chosen, 1)
+                has_room = any(all(map(le, least, room)) for least in fitting.values())
                 if not has_room and all(self._turn(each).verdict in _SKIPPED for each in able):
                     break
         turns += map(self._turn, left)

@@ -7,7 +7,6 @@ import numpy as np
 from .backlog import Backlog, Turns
 from .order import Foreseen
 from .prospects import Prospects
-from .quota_tree import Pair
 from .reach import Flags, Ints
 from .workloads import Workload
 
@@ -19,6 +18,7 @@ class Heads:
     def __init__(self, backlog: Backlog, turns: Turns, is_open: Flags) -> None:
         """Those that are not open are sure to fail."""
         self._backlog, self._reach, self._turns, self._is_open = backlog, backlog.reach, turns, is_open
+        self.pairs = backlog.reach.pairs
         self._prospects: Prospects | None = None
         self._fits = np.zeros(len(is_open), bool)
         if self._reach.any_books or self._reach.is_fair or np.count_nonzero(is_open) > _MOST_NOMINATED:
@@ -31,13 +31,6 @@ class Heads:
 
     def unsure(self) -> list[Workload]:
         return self._firsts((self._is_open & ~self._fits).nonzero()[0])
-
-    def least_needed(self) -> dict[Pair, float]:
-        """What the root must have available for any of the foreseen heads to fit."""
-        if not self._prospects:
-            return {}
-        least = self._prospects.least_of_root(self._fits.nonzero()[0])
-        return dict(zip(self._reach.pairs, least[:, 0].tolist(), strict=True))
 
     def foreseen(self, *, has_rivals: bool) -> list[Foreseen]:
         """Those that fail count only if another head can succeed, and without fair sharing only if they may book."""
@@ -53,8 +46,9 @@ class Heads:
         else:
             levels = reach.levels(prospects.kinds.queue, prospects.kinds.needs)
             ranks = zip((levels * (fits | ~prospects.has_candidates())).take(heads).tolist())
-        each = zip(ranks, self._firsts(heads), fits.take(heads).tolist(), may_book.take(heads).tolist(), strict=True)
-        return [Foreseen((*rank, workload.order), workload, fits, books) for rank, workload, fits, books in each]
+        facts = fits.take(heads).tolist(), may_book.take(heads).tolist(), prospects.least_of_root(heads).T.tolist()
+        each = zip(ranks, self._firsts(heads), *facts, strict=True)
+        return [Foreseen((*rank, workload.order), workload, *rest) for rank, workload, *rest in each]
 
     def set_failing_aside(self) -> bool:
         """Returns whether there were any, other than strict heads."""

@@ -1,6 +1,6 @@
 """Gives a workload its flavors, its mode and its victims, against the present usage. It changes nothing."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
@@ -42,7 +42,7 @@ class ResourceCheck(NamedTuple):
 
 class FlavorCheck(NamedTuple):
     option: FlavorOption
-    resources: tuple[ResourceCheck, ...] = ()
+    resources: Sequence[ResourceCheck] = ()
     """Empty if the flavor does not suit the pods, or is not the one that an elastic workload already has."""
     mode: Mode = Mode.NO_FIT
     level: int = 0
@@ -111,11 +111,10 @@ class Nominator:
         if nomination.contested:
             nomination.mode = Mode.PREEMPT
         if nomination.contested and not is_hopeless:
-            alone = [each for group in nomination.groups if group.chosen for each in group.chosen.resources]
-            if (
-                len(alone) == 1 and alone[0].search
-            ):  # The search for its only resource is the search for the whole request.
-                nomination.search = alone[0].search
+            checks = [each for group in nomination.groups if group.chosen for each in group.chosen.resources]
+            scarce = [each for each in checks if _is_scarce(workload, each)]
+            if len(scarce) == 1 and scarce[0].search:  # That is also the search for the whole request.
+                nomination.search = scarce[0].search
             else:
                 usage = {pair: amount for pair, amount in nomination.usage.items() if amount}
                 nomination.search = self._search(workload, usage, nomination.contested)
@@ -151,7 +150,8 @@ class Nominator:
     def _choose_flavor(
         self, nomination: Nomination, job: JobState, pods: int, group: GroupNeeds, first: int
     ) -> GroupCheck:
-        workload, tried = nomination.workload, list[FlavorCheck]()
+        workload = nomination.workload
+        tried: list[FlavorCheck] = []
         settings, admitted = workload.member.settings, workload.pod_usage.get(job)
         has_choice = len(group.flavors) > 1
         for option in group.flavors[first:]:
@@ -159,19 +159,20 @@ class Nominator:
             if not option.suits or (admitted and not requests.keys() <= admitted.keys()):
                 tried.append(FlavorCheck(option))
                 continue
-            checks = tuple(
-                self._check(nomination, pair, nomination.usage.get(pair, 0) + more, has_choice)
-                for pair, more in requests.items()
-            )
-            worst = min(checks, key=lambda each: _rank(each, settings))
+            checks = [self._check(nomination, pair, more, has_choice) for pair, more in requests.items()]
+            worst = min(checks, key=lambda each: _rank(each, settings)) if checks[1:] else checks[0]
             tried.append(FlavorCheck(option, checks, worst.mode, worst.level))
             if _ends_search(worst, settings):
                 return GroupCheck(job, tried, tried[-1])
         possible = (each for each in tried if each.mode is not Mode.NO_FIT)
         return GroupCheck(job, tried, max(possible, key=lambda each: _rank(each, settings), default=None))
 
-    def _check(self, nomination: Nomination, pair: Pair, request: int, has_choice: bool) -> ResourceCheck:
-        workload, member = nomination.workload, nomination.workload.member
+    def _check(self, nomination: Nomination, pair: Pair, more: int, has_choice: bool) -> ResourceCheck:
+        workload, member, request = (
+            nomination.workload,
+            nomination.workload.member,
+            nomination.usage.get(pair, 0) + more,
+        )
         available, maximum, holder = max(member.available(pair), 0), member.maximum(pair), member.holder(pair, request)
         figures, level = (pair, request, available, maximum), (holder or member.root).height
         if request > maximum:
@@ -212,6 +213,13 @@ class Nominator:
         if self._settings.fair_sharing:
             return FairSearch(self._queues, workload, usage, contested).run(self._settings.preemption_strategies)
         return ClassicalSearch(self._queues, workload, usage, contested).run()
+
+
+def _is_scarce(workload: Workload, check: ResourceCheck) -> bool:
+    """A request that is within the quota of its queue and of every cohort above has no bearing on a search."""
+    return check.mode is not Mode.FIT or any(
+        each.borrows(check.pair, check.request) for each in workload.member.lineage
+    )
 
 
 def _rank(check: ResourceCheck | FlavorCheck, settings: KueueQueueSettings) -> tuple[int, int, int]:

@@ -19,6 +19,8 @@ class Foreseen(NamedTuple):
     workload: Workload
     fits: bool
     may_book: bool
+    least_of_root: Sequence[float]
+    """For each of the tree's pairs, what the root must have available for it to fit."""
 
 
 Nominate = Callable[[Foreseen], Nomination]

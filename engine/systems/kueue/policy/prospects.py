@@ -39,15 +39,14 @@ class Prospects:
         reach, queue = self._reach, self.kinds.queue
         booked = np.minimum(_requests(self.kinds.needs), (reach.unused + reach.limit).take(queue, axis=1))
         left = reach.root_available() - (booked - reach.slack.take(queue, axis=1))
-        is_enough: Flags = np.logical_or.reduce(left < self.least_of_root(fitting))
+        least = np.minimum.reduce(self.least_of_root(fitting), axis=1, keepdims=True)
+        is_enough: Flags = np.logical_or.reduce(left < least)
         return is_enough & reach.books.take(queue) & self._has_known_request() & ~self.has_candidates()
 
     def least_of_root(self, fixed: Ints) -> Floats:
-        """For each pair, what the root must have available for any of these fixed kinds to fit."""
+        """What the root must have available for each of these fixed kinds to fit."""
         slack = self._reach.slack.take(self.kinds.queue.take(fixed), axis=1)
-        beyond = _requests(self.kinds.needs.take(fixed, axis=1)) - slack
-        least: Floats = np.minimum.reduce(beyond, axis=1, keepdims=True, initial=np.inf)
-        return least - 2 * self._reach.margin
+        return _requests(self.kinds.needs.take(fixed, axis=1)) - slack - 2 * self._reach.margin
 
     def ranks(self, at_best: Ints, at_worst: Ints) -> NDArray[np.complex128]:
         """Of both in turn. NumPy orders complex numbers by the real part first, so each holds a whole sort key."""

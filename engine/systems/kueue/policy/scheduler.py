@@ -168,7 +168,7 @@ class Kueue:
         heads = outlook.heads()
         unsure = [self.nominate(head) for head in heads.unsure()]
         if foreseen := heads.foreseen(has_rivals=any(head.can_succeed for head in unsure)):
-            turns = self.new_cycle().play_among(unsure, foreseen, heads.least_needed() if foreseen[1:] else {})
+            turns = self.new_cycle().play_among(unsure, foreseen, heads.pairs)
         else:
             turns = self.new_cycle().play(unsure)
         if heads.set_failing_aside():

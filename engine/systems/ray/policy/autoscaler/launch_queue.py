@@ -1,7 +1,6 @@
 """Nodes that v2 has decided on but not yet sent to the provider, and the limit on sending them."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
@@ -32,11 +31,11 @@ class LaunchQueue:
     def __init__(self) -> None:
         self._entries: list[_Entry] = []
 
-    def sizes(self) -> Counter[MachinePool]:
+    def sizes(self) -> dict[MachinePool, int]:
         """Pools come in the order in which their oldest nodes were queued."""
-        sizes = Counter[MachinePool]()
+        sizes: dict[MachinePool, int] = {}
         for entry in self._entries:
-            sizes[entry.pool] += entry.count
+            sizes[entry.pool] = sizes.get(entry.pool, 0) + entry.count
         return sizes
 
     def add(self, pool: MachinePool, count: int, reason: Cause, now: int) -> None:

@@ -97,7 +97,7 @@ class RayAutoscalerV2:
             elif nodes:
                 limit = LAUNCHES_PER_PASS if overall else min(allowances[pool], LAUNCHES_PER_PASS)
                 running, of_all = len(by_pool[pool].ready), limit == LAUNCHES_PER_PASS
-                yield nodes, UpscalingLimit(name, queued[pool], limit, self._speed, running, False, of_all)
+                yield nodes, UpscalingLimit(name, queued.get(pool, 0), limit, self._speed, running, False, of_all)
 
         explainer = NoNodeExplainer(self._cluster, self._scheduler.needs, unlaunched, reply.obstacles)
         for asks, result in reply.results:
@@ -124,13 +124,13 @@ class RayAutoscalerV2:
             case Launch(pool, cause=LaunchedFromQueue(reason)):
                 if choice := self._choices.get((pool, reason)):
                     yield why_this_pool(self._cluster, pool, choice, CRITERIA)
-                yield why_this_many(decision, batch, self._queue.sizes()[pool], choice, self._obstacles)
+                yield why_this_many(decision, batch, self._queue.sizes().get(pool, 0), choice, self._obstacles)
             case Cordon() | Terminate():
                 yield from why_this_removal(decision, batch, partial(self.why_up, now=now, demand=self._demand))
 
     def _instances(self) -> dict[MachinePool, PoolInstances]:
         queued = self._queue.sizes()
-        return {pool: instances_of(pool, queued[pool]) for pool in self._cluster.pools.values()}
+        return {pool: instances_of(pool, queued.get(pool, 0)) for pool in self._cluster.pools.values()}
 
     def _simulate_pass(
         self, by_pool: dict[MachinePool, PoolInstances], demand: Sequence[Demand], now: int
@@ -227,6 +227,8 @@ class RayAutoscalerV2:
         return allowances
 
     def _launch(self, by_pool: dict[MachinePool, PoolInstances], reply: SchedulingReply, now: int) -> list[Launch]:
+        if not self._queue.sizes():
+            return []
         allowances = self._allowances(by_pool)
         launches = self._queue.send(allowances, now)
         for pool, queued in self._queue.sizes().items():

@@ -1,6 +1,5 @@
 """v2's `ResourceDemandScheduler`: it fits the standing request, placement groups and then tasks, adding nodes."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -78,11 +77,11 @@ class DemandSchedulerV2:
                 reply.obstacles[job] = group_obstacle(self._cluster, group, need, left)
 
     def _fit_asks(self, planned: PlannedCluster, reply: SchedulingReply, asks: list[Demand]) -> None:
-        by_shape = Counter[Shape]()
+        by_shape: dict[Shape, int] = {}
         for each in asks:
-            by_shape[each.job.shape] += each.count
+            by_shape[each.job.shape] = by_shape.get(each.job.shape, 0) + each.count
         wanted = {self.needs.of(shape): count for shape, count in by_shape.items()}
-        left = planned.fit(wanted, ForAsks(by_shape.total()), whole=False)
+        left = planned.fit(wanted, ForAsks(sum(by_shape.values())), whole=False)
         reply.results.append((asks, planned.last_result))
         if left:
             reply.obstacles |= unmet_demand_obstacles(self._cluster, self.needs, asks, left, planned.pool_headroom())
