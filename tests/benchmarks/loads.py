@@ -28,6 +28,19 @@ def own_shapes(size=1.0, *, has_kueue):
     return data
 
 
+def karpenter(size=1.0):
+    """5,000 pods of 200 shapes in two hours, on one NodePool that may buy any type. Above size 1 the jobs grow."""
+    draw, jobs = random.Random(1), []
+    for index in range(round(200 * min(size, 1))):
+        job = {"name": f"j{index}", "at": draw.randrange(600), "count": max(1, round(5 * size))}
+        job["resources"] = {"cpu": f"{draw.randrange(2, 80) * 50}m", "memory": f"{draw.randrange(2, 64) * 128}Mi"}
+        job["runtime"] = {"distribution": "exponential", "mean": "20m"}
+        jobs.append(job | {"repeat": {"every": "20m", "pattern": "random", "times": 5}})
+    on_demand = {"key": "karpenter.sh/capacity-type", "values": ["on-demand"]}
+    pool = {"name": "general", "boot_time": "1m", "requirements": [on_demand]}
+    return {"duration": "2h", "autoscaler": {"kind": "karpenter"}, "pools": [pool], "jobs": jobs}
+
+
 def load(kind, size=1.0):
     """`queues`: ten YuniKorn queues contend for a fixed cluster. `ray`: Ray follows a load that rises and falls."""
     draw, nodes, jobs = random.Random(0), round(1000 * size), []
