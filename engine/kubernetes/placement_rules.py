@@ -29,7 +29,7 @@ class NodeInfo:
     """What gives it labels and taints. Without one, it stands for any new node of its machine."""
 
     def with_pods(self, pod: Pod, count: int) -> "NodeInfo":
-        free = minus(self.free, times(pod.shape.amounts, count))
+        free = minus(self.free, pod.shape.amounts if count == 1 else times(pod.shape.amounts, count))
         return NodeInfo(self.pool, free, (*self.added, (pod, count)), self.running, self.site)
 
 
@@ -62,7 +62,7 @@ def room_for(pod: Pod, node: NodeInfo, most: int, checker: PlacementChecker | No
 
 
 def _suits(pod: Pod, node: NodeInfo) -> bool:
-    return pod.shape.allows[node.site.kind] if node.site else node.pool in pod.matching_pools
+    return pod.shape.allows[node.site.kind] if node.site else node.pool in pod.shape.matching_pools
 
 
 def depends_on_other_pods(pod: Pod) -> bool:

@@ -8,7 +8,7 @@ from functools import cache
 from ..registry import Feature
 from ..simulation.cluster import Cluster
 from ..simulation.policies import Demand
-from ..simulation.state import Application, Ask, JobState, MachinePool, Shape
+from ..simulation.state import Application, Ask, JobState, Shape
 from ..simulation.vectors import times
 from .pod_rules import PodRules, RuleBook
 
@@ -26,8 +26,6 @@ class Pod:
     """The asks that it stands for: one, or all the bundles of a STRICT_PACK placement group."""
     spread_group: PlacementGroup | None
     """Its STRICT_SPREAD placement group, if it has one. No two pods of the group may share a node."""
-    matching_pools: frozenset[MachinePool]
-    """Those whose labels it selects and whose taints it tolerates, unless their nodes are too small for it."""
     rules: PodRules
 
 
@@ -57,7 +55,6 @@ class PodReader:
         """Jobs with the same shape and `equivalence` have the same pods, unless a rule about pods involves them."""
         self._cluster = cluster
         self.rules = RuleBook(cluster)
-        self._pool_set = cache(frozenset[MachinePool])
         self._pod = cache(self._new_pod)
         jobs = cluster.jobs.values()
         first_jobs: dict[Hashable, JobState] = {}
@@ -96,6 +93,4 @@ class PodReader:
         return self._pod(pod.job, summed, asks, None), 1
 
     def _new_pod(self, job: JobState, shape: Shape, asks: int, spread_group: PlacementGroup | None) -> Pod:
-        return Pod(
-            job, shape, asks, spread_group, self._pool_set(shape.pools + shape.expected_pools), self.rules.of(job)
-        )
+        return Pod(job, shape, asks, spread_group, self.rules.of(job))

@@ -145,6 +145,11 @@ class Shape:
         """Those of which a new node can suit it, judged by what the autoscaler expects that node to offer."""
         return tuple(pool for pool in self.suited().new_node if fits(self.amounts, pool.expected))
 
+    @cached_property
+    def matching_pools(self) -> frozenset[MachinePool]:
+        """Those in `pools` or `expected_pools`."""
+        return frozenset(self.pools + self.expected_pools)
+
     @property
     def tolerations(self) -> tuple[str, ...]:
         return self.filter.tolerations

@@ -88,7 +88,7 @@ class Snapshot:
             if pods and nodes:
                 group = self.group_of(nodes[0].node)
                 machines = self.cluster.machine_pools[group.spec.name]
-                matching = (pod for pod in pods if not pod.matching_pools.isdisjoint(machines))
+                matching = (pod for pod in pods if not pod.shape.matching_pools.isdisjoint(machines))
                 pods = fill_nodes(pods, largest_first(matching, group, self.cluster.space), nodes, self.checker)
         # The pods that were just placed can open a node that refused these.
         for pod in [pod for pod in pods if pod.rules.spread or pod.rules.affinity]:

@@ -1,7 +1,6 @@
 """Karpenter as a whole. In each pass, once a second, each of its controllers does what is due."""
 
 from collections.abc import Iterator, Sequence
-from operator import attrgetter
 
 from ....kubernetes.budgets import DisruptionBudgets
 from ....kubernetes.daemon_sets import DaemonSets
@@ -18,18 +17,17 @@ from ..reasons import AwaitsReplacement
 from ..settings import KarpenterSettings
 from .disruption_controller import DisruptionController
 from .node_lifecycle import NodeLifecycle
+from .node_pods import PodCache
 from .nominations import Nominations
 from .offerings import unavailable_offerings
 from .provisioner import Provisioner
 from .scheduler import Scheduler
-from .snapshot import PodCache, Snapshot
+from .snapshot import Snapshot
 from .termination import Terminator
 from .timers import earliest
 from .why_chosen import why_provisioned, why_this_node, why_this_type
 from .why_no_node import why_no_node
 from .why_up import protection_reason
-
-_node_condition = attrgetter("name", "state", "changed_at")
 
 
 class Karpenter:
@@ -38,7 +36,7 @@ class Karpenter:
         self._reader = PodReader(cluster)
         self._daemon_sets = DaemonSets(cluster)
         budgets = DisruptionBudgets(cluster)
-        self._pods = PodCache(self._reader, budgets)
+        self._pods = PodCache(cluster, self._reader, budgets)
         self._lifecycle = NodeLifecycle(cluster)
         self._terminator = Terminator(budgets)
         self._scheduler = Scheduler(cluster, self._reader.rules)
@@ -123,7 +121,9 @@ class Karpenter:
     def _note_changes(self, snapshot: Snapshot) -> None:
         """Retries and polls are worth waking for only while there is a change that they have not seen."""
         seen = (
-            list(map(_node_condition, snapshot.nodes)),
+            snapshot.nodes,
+            snapshot.states,
+            [node.changed_at for node in snapshot.nodes],
             list(snapshot.pending.items()),
             list(snapshot.reschedulable.items()),
             snapshot.unavailable,

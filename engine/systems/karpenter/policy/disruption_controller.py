@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
-from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from ....kubernetes.budgets import Budget
@@ -33,8 +32,6 @@ from .why_up import WhyUp
 _POLL_TICKS = ticks(10)
 _VALIDATION_SECONDS = 15
 _METHODS = (DisruptionSearch.emptiness, DisruptionSearch.multi_node, DisruptionSearch.single_node)
-
-_node_state = attrgetter("state")
 
 _DecisionsOrWhyInvalid = list[Decision] | Literal["changed", "budget", "room"]
 
@@ -131,7 +128,7 @@ class DisruptionController:
         return next_multiple(self._poll_at, _POLL_TICKS, self._memory.lapses_at) if is_skipped else None
 
     def _note_changes(self, snapshot: Snapshot) -> None:
-        state = snapshot.cluster.pod_changes, snapshot.nodes, list(map(_node_state, snapshot.nodes))
+        state = snapshot.cluster.pod_changes, snapshot.nodes, snapshot.states
         if state != self._cluster_state:
             self._cluster_state, self.cluster_changed = state, True
             self._memory.forget(snapshot.now)

@@ -15,8 +15,9 @@ from ..settings import DisruptionReason, NodePoolSettings
 from .budgets import AllowedDisruptions, Budgets
 from .consolidation import BalancedPolicy, Command, Consolidation, Unconsolidatable
 from .loop_detection import MAX_REPEATS, LoopDetector
+from .node_pods import NodePods
 from .nominations import Nominations
-from .snapshot import READY, NodePods, Snapshot, consolidatable_at, is_initialised
+from .snapshot import READY, Snapshot, consolidatable_at, is_initialised
 
 Protection = PoolNotDisruptable | EvictionBlocked
 """A do-not-disrupt mark, or a pod disruption budget that is used up."""
@@ -46,10 +47,11 @@ def find_candidates(snapshot: Snapshot, nominations: Nominations) -> Candidates:
         if (due := consolidatable_at(node)) > now:
             found.changes_at = min(found.changes_at, due)
         protections, until = protections_of(node, pods, now, allowance)
-        found.blocking.update(dict.fromkeys(allowance.blocking(pods.with_budget) if protections else ()))
-        found.changes_at = min(found.changes_at, until)
-        found.protections += protections
-        if not protections and due <= now and not nominations.is_nominated(node, now):
+        if protections:
+            found.protections += protections
+            found.blocking.update(dict.fromkeys(allowance.blocking(pods.with_budget)))
+            found.changes_at = min(found.changes_at, until)
+        elif due <= now and not nominations.is_nominated(node, now):
             (found.empty if pods.is_empty else found.in_use).append(node)
             price_for_cost[node] = node.pool.machine.price_per_hour / pods.disruption_cost
     for nodes in (found.empty, found.in_use):

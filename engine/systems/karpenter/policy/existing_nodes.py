@@ -7,7 +7,7 @@ from ....kubernetes.checker import Rule, refusal_by_kind
 from ....kubernetes.placement_rules import ExistingNode, NodeInfo, room_for
 from ....kubernetes.pods import Pod
 from ....simulation.state import Node, NodeKind
-from ....simulation.vectors import fits
+from ....simulation.vectors import copies_that_fit, fits
 from ..causes import PodRule
 from ..labels import OLDER_KEYS
 from ..requirements import are_met
@@ -32,9 +32,13 @@ class ExistingNodes:
                 yield each
 
     def room_for(self, pod: Pod, target: ExistingNode, most: int) -> int:
+        """The target must be one that `suiting` gave, so that for most pods only its room can have changed."""
+        current = self._changed.get(target, target)
         if pod.rules.ports:
             most = 0 if self._clashing_port(pod, target) else 1
-        return most and room_for(pod, self._changed.get(target, target), most)
+        if pod.spread_group:
+            return most and room_for(pod, current, most)
+        return copies_that_fit(pod.shape.amounts, current.free, most)
 
     def add(self, pod: Pod, target: ExistingNode, count: int) -> None:
         self._changed[target] = self._changed.get(target, target).with_pods(pod, count)

@@ -1,6 +1,8 @@
 """Finds the nodes that must go whatever the budgets say: they never registered, expired or were interrupted."""
 
+import math
 from collections import Counter
+from operator import attrgetter
 
 from ....notation.durations import ticks
 from ....simulation.causes import Cause
@@ -14,6 +16,8 @@ from .timers import earliest
 
 _REGISTRATION_TICKS = ticks(REGISTRATION_SECONDS)
 _MAX_FAILED_ROUNDS = 3
+
+_reclaimed_at = attrgetter("reclaimed_at")
 
 
 class NodeLifecycle:
@@ -35,8 +39,13 @@ class NodeLifecycle:
         self._failed_rounds = Counter[str]()
         self._booting: list[Node] = []
         self.next_expiry: int | None = None
+        self._checked: list[Node] = []
+        self._quiet_until = 0.0
+        """Until then, only an interruption can end one of the nodes that were last checked."""
 
     def nodes_to_delete(self, nodes: list[Node], now: int) -> dict[Node, Cause]:
+        if now < self._quiet_until and nodes == self._checked and not any(map(_reclaimed_at, nodes)):
+            return {}
         causes: dict[Node, Cause] = {}
         self._booting, expiries = [], []
         for node in nodes:
@@ -55,6 +64,8 @@ class NodeLifecycle:
             if node.reclaimed_at is not None and self._has_interruption_queue:
                 causes[node] = Interrupted()
         self.next_expiry = min(expiries, default=None)
+        deadlines = [*expiries, *(node.launched_at + _REGISTRATION_TICKS for node in self._booting)]
+        self._checked, self._quiet_until = nodes, now if causes else min(deadlines, default=math.inf)
         return causes
 
     def count_failed_registrations(self, causes: dict[Node, Cause]) -> list[Note]:

@@ -5,10 +5,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import cache
 from typing import NamedTuple
 
 from ....kubernetes.pod_rules import RuleBook
 from ....kubernetes.pods import Pod, count_pods
+from ....kubernetes.topology import Topology as RunningPods
 from ....scenario.model.cluster import Pool
 from ....simulation.cluster import Cluster
 from ....simulation.state import JobState, Node
@@ -28,6 +30,9 @@ class Origin(Enum):
     CANDIDATE = "on a node that consolidation is trying to remove"
     DELETING = "on a node that is being deleted"
     PENDING = "on no node"
+
+
+_ORIGINS = tuple(Origin)  # Iterating over an enum is slow.
 
 
 class Assignment(NamedTuple):
@@ -79,16 +84,19 @@ class Scheduler:
         self.stages = Preferences(cluster, rules).stages
         self._domains = OfferedDomains(self.templates.values())
         self._relaxes_min_values = KarpenterSettings.of(cluster.scenario.autoscaler).min_values_policy == "BestEffort"
-        self._sorted_by = cluster.space.positions("cpu", "memory")
+        self._no_topology = None if rules else Topology(RunningPods(cluster), self._domains, (), (), ())
+        """Where no job has a rule about other pods, one that counts nothing serves every simulation."""
+        sorted_by = cluster.space.positions("cpu", "memory")
+        self._rank = cache(lambda pod: [-pod.shape.amounts[index] for index in sorted_by])
         self._daemon_sets: tuple[JobState, ...] = ()
 
     def solve(self, snapshot: Snapshot, candidates: Sequence[Node] = ()) -> Results:
         """With candidates, it simulates their removal and stops as soon as that has failed."""
         displaced = count_pods(entry for node in candidates for entry in snapshot.pods_on(node).pods.items())
         # Of equal pods the oldest goes first, and running pods are taken to be older than pending ones.
-        by_origin = zip(Origin, (displaced, snapshot.reschedulable, snapshot.pending), strict=True)
+        by_origin = zip(_ORIGINS, (displaced, snapshot.reschedulable, snapshot.pending), strict=True)
         queue = [(pod, count, origin) for origin, pods in by_origin for pod, count in pods.items()]
-        queue.sort(key=lambda entry: [-entry[0].shape.amounts[index] for index in self._sorted_by])
+        queue.sort(key=lambda entry: self._rank(entry[0]))
         results = Results(self._packing(snapshot, candidates, queue))
         while queue:
             failed = self._round(results, queue, stops_early=bool(candidates))
@@ -121,7 +129,7 @@ class Scheduler:
             results.left_over.setdefault(pod, self.stages(pod.job)[-1])
 
     def _packing(self, snapshot: Snapshot, candidates: Sequence[Node], queue: _Queue) -> Packing:
-        templates, removed = self.templates.values(), set(candidates)
+        templates = self.templates.values()
         if snapshot.daemon_sets != self._daemon_sets:
             self._daemon_sets = snapshot.daemon_sets
             for template in templates:
@@ -129,17 +137,20 @@ class Scheduler:
         node_counts = dict(snapshot.active_counts)
         for node in candidates:
             node_counts[node.pool] -= 1
-        stages = [stage for pod, _, _ in queue for stage in self.stages(pod.job)]
-        moving = [*((node, snapshot.pods_on(node).pods) for node in candidates), *snapshot.leaving.items()]
-        leaving = [(pod.job, node, count * pod.asks) for node, pods in moving for pod, count in pods.items()]
         return Packing(
-            ExistingNodes(snapshot, removed),
-            Topology(snapshot.running_pods, self._domains, stages, leaving, removed.union(snapshot.deleting)),
+            ExistingNodes(snapshot, set(candidates)),
+            self._no_topology or self._topology(snapshot, candidates, queue),
             {each: each.table.all & ~snapshot.sold_out(each.table) for each in templates},
             {each: each.limits.remaining(node_counts) for each in templates},
             self._relaxes_min_values,
             2 if candidates else sys.maxsize,
         )
+
+    def _topology(self, snapshot: Snapshot, candidates: Sequence[Node], queue: _Queue) -> Topology:
+        stages = [stage for pod, _, _ in queue for stage in self.stages(pod.job)]
+        moving = [*((node, snapshot.pods_on(node).pods) for node in candidates), *snapshot.leaving.items()]
+        leaving = ((pod.job, node, count * pod.asks) for node, pods in moving for pod, count in pods.items())
+        return Topology(snapshot.running_pods, self._domains, stages, leaving, {*candidates, *snapshot.deleting})
 
 
 def by_weight(pools: Iterable[Pool]) -> list[Pool]:

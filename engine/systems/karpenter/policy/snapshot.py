@@ -1,105 +1,25 @@
-"""The cluster as Karpenter sees it in one pass: its nodes, and the pods on each with what protects them."""
+"""The cluster as Karpenter sees it in one pass: its nodes, their pods, and the pods that need room."""
 
-import math
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 
-from ....kubernetes.budgets import Budget, DisruptionBudgets
 from ....kubernetes.daemon_sets import DaemonSets
 from ....kubernetes.placement_rules import ExistingNode, nodes_with_room
-from ....kubernetes.pods import Pod, PodCounts, PodReader, count_pods
+from ....kubernetes.pods import Pod, PodCounts, count_pods
 from ....kubernetes.topology import PlannedNode, Topology
 from ....notation.durations import ticks
-from ....notation.taints import parse_taint, untolerated
+from ....notation.taints import parse_taint
 from ....simulation.cluster import Cluster
-from ....simulation.state import Ask, JobState, MachinePool, Node, NodeState, Shape
-from ....simulation.vectors import added, minus
-from ..settings import KarpenterJobSettings, NodePoolSettings
+from ....simulation.state import JobState, MachinePool, Node, NodeState, Shape
+from ....simulation.vectors import minus
+from ..settings import NodePoolSettings
+from .node_pods import NodePods, PodCache
 from .offering_table import Mask, OfferingTable
 
-_DISRUPTED = ("karpenter.sh/disrupted:NoSchedule",)
-_PRIORITY_SCALE = 2**25
-_MAX_POD_COST = 10
-_NODE_COST = 1.0
 # Looking a member up on its enum is slow enough to show in a pass over 1,000 nodes.
 READY, BOOTING, DRAINING = NodeState.READY, NodeState.BOOTING, NodeState.DRAINING
-
-
-@dataclass(frozen=True, slots=True)
-class NodePods:
-    """The pods on one node, without those that are already terminating."""
-
-    pods: PodCounts
-    """Those that would need room elsewhere, which a DaemonSet's do not."""
-    disruption_cost: float
-    do_not_disrupt: dict[JobState, float]
-    """The jobs that are marked do-not-disrupt, and until when."""
-    with_budget: tuple[Ask, ...]
-    """One pod of each job that a PodDisruptionBudget selects."""
-    read_at: int
-    asks: int
-
-    @property
-    def is_empty(self) -> bool:
-        return self.disruption_cost <= _NODE_COST
-
-
-@dataclass(slots=True)
-class PodCache:
-    reader: PodReader
-    budgets: DisruptionBudgets
-    work_seen: set[tuple[str, JobState]] = field(default_factory=set)
-    """Each application and job that has been seen on a node. Work that starts again adds nothing to it."""
-    _nodes: dict[Node, NodePods] = field(default_factory=dict)
-
-    def copy(self) -> "PodCache":
-        return PodCache(self.reader, self.budgets, set(self.work_seen))
-
-    def read(self, asks: list[Ask]) -> PodCounts:
-        self.work_seen.update((ask.application.name, ask.job) for ask in asks)
-        return self.reader.running(asks)
-
-    def on_node(self, node: Node, now: int) -> NodePods:
-        cached = self._nodes.get(node)
-        if cached is None or cached.read_at <= node.changed_at or cached.asks != len(node.asks):
-            cached = self._nodes[node] = self._read_node(node, now)
-        return cached
-
-    def _read_node(self, node: Node, now: int) -> NodePods:
-        asks = [ask for ask in node.asks if not ask.leaving]
-        pods = self.read([ask for ask in asks if not ask.job.is_daemon])
-        cost = _NODE_COST + added(_eviction_cost(pod.job) * pod.asks * count for pod, count in pods.items())
-        do_not_disrupt: dict[JobState, float] = {}
-        for ask in asks:
-            if until := do_not_disrupt_until(ask):
-                do_not_disrupt[ask.job] = max(until, do_not_disrupt.get(ask.job, 0))
-        with_budget = {ask.job: ask for ask in asks if self.budgets.covering(ask) and is_drained(ask)}
-        return NodePods(pods, cost, do_not_disrupt, tuple(with_budget.values()), now, len(node.asks))
-
-
-def do_not_disrupt_until(ask: Ask) -> float:
-    """A gang's placeholders are the scheduler's own pods, which lack their job's annotations and labels."""
-    setting = KarpenterJobSettings.of(ask.job.spec).do_not_disrupt
-    if ask.placeholder or not setting:
-        return 0
-    return math.inf if setting is True else ask.started_at + ticks(setting)
-
-
-def is_drained(ask: Ask) -> bool:
-    """A pod that tolerates the taint which Karpenter puts on the node is not evicted, and ends with the node."""
-    return bool(untolerated(ask.shape.tolerations, _DISRUPTED))
-
-
-def _is_fully_blocking(budget: Budget) -> bool:
-    if budget.spec is None:
-        return budget.jobs[0].spec.max_unavailable == 0
-    return budget.spec.max_unavailable in ("0", "0%") or budget.spec.min_available == "100%"
-
-
-def _eviction_cost(job: JobState) -> float:
-    return min(max(1 + job.spec.priority / _PRIORITY_SCALE, 0), _MAX_POD_COST)
 
 
 @dataclass
@@ -117,6 +37,10 @@ class Snapshot:
     all_daemon_sets: DaemonSets
     _sold_out: dict[OfferingTable, Mask] = field(default_factory=dict, init=False)
     _with_room: dict[Shape, list[ExistingNode]] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def states(self) -> list[NodeState]:
+        return [node.state for node in self.nodes]
 
     @cached_property
     def deleting(self) -> list[Node]:
@@ -140,15 +64,13 @@ class Snapshot:
     @cached_property
     def leaving(self) -> dict[Node, PodCounts]:
         """The pods on each deleting node that may be evicted, and so need room elsewhere."""
-        return {node: self.pod_cache.read([ask for ask in node.asks if self._moves(ask)]) for node in self.deleting}
+        return {node: self.pod_cache.evictable(node, self.now) for node in self.deleting}
 
     @cached_property
     def reschedulable(self) -> PodCounts:
         """The same, and a StatefulSet's terminating pods, whose successors are not created until they have gone."""
-        asks = (ask for node in self.deleting for ask in node.asks)
-        ending = (
-            self.pod_cache.read([ask]) for ask in asks if ask.leaving and ask.job.spec.controller == "StatefulSet"
-        )
+        terminating = [ask for node in self.deleting for ask in node.asks if ask.leaving]
+        ending = (self.pod_cache.read([ask]) for ask in terminating if ask.job.spec.controller == "StatefulSet")
         return count_pods(entry for pods in (*self.leaving.values(), *ending) for entry in pods.items())
 
     @cached_property
@@ -205,12 +127,6 @@ class Snapshot:
                 if ask.tied_to and not ask.node:
                     waiting.setdefault(ask.tied_to, []).append(job)
         return waiting
-
-    def _moves(self, ask: Ask) -> bool:
-        if ask.leaving or ask.job.is_daemon or do_not_disrupt_until(ask) > self.now:
-            return False
-        budgets = self.pod_cache.budgets.covering(ask) if is_drained(ask) else ()
-        return sum(budget.spec is not None for budget in budgets) < 2 and not any(map(_is_fully_blocking, budgets))
 
 
 def startup_taints(node: Node) -> tuple[str, ...]:

@@ -13,7 +13,7 @@ from ....simulation.notices import Notices
 from ....simulation.state import Ask, MachinePool, Node, NodeState
 from ..causes import DrainTimedOut, EvictionBlocked, ReplacementFailed, fact_of
 from ..settings import NodePoolSettings
-from .snapshot import do_not_disrupt_until, is_drained
+from .node_pods import do_not_disrupt_until, is_drained
 
 _MIN_DRAIN_TICKS = ticks(5)
 _REPLACEMENT_TIMEOUT_SECONDS = 600

@@ -3,7 +3,7 @@
 Unlike the scheduler, Karpenter knows the domains that any NodePool could give, and can always add a host.
 """
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 
@@ -15,7 +15,7 @@ from .node_claims import NodeClaim
 from .preferences import Group, Stage, Term, as_requirements
 from .templates import Template
 
-Leaving = Sequence[tuple[JobState, Node, int]]
+Leaving = Iterable[tuple[JobState, Node, int]]
 """Running pods that are being scheduled again, and so do not count where they are."""
 
 
