@@ -53,7 +53,7 @@ def as_figure(plot: Plot, title: str) -> go.Figure:
         margin={"l": 62, "t": _TITLE_PIXELS, "b": _FOOT_PIXELS, "autoexpand": True},
         legend={"orientation": "v", "x": 1.02, "xanchor": "left", "y": 1, "yref": "paper", "yanchor": "top"},
     )
-    return figure
+    return figure.update_traces(colorbar={"len": 0.7, "y": 0, "yanchor": "bottom"}, selector={"type": "heatmap"})
 
 
 def over_time(plot: Plot, title: str) -> go.Figure:

@@ -24,7 +24,7 @@ from ..chart import gap_shapes
 from ..recording import chart_by_reason, record, subject_of
 from . import player_script, player_styles
 
-_MOST_EVENTS_TO_REPLAY = 20_000
+_MOST_EVENTS_TO_REPLAY = 10_000
 """Answers need a replay, which for a longer run would keep the page waiting for more than a few seconds."""
 _MOST_FINDINGS_ANSWERED = 12
 _MOST_ANSWERS_FOR_A_FINDING = 8
