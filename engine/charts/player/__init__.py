@@ -9,9 +9,9 @@ def _read_all(pattern: str) -> dict[str, str]:
 
 
 def player_styles() -> str:
+    """Those for a phone come last, since they override the others."""
     sheets = _read_all("*.css")
-    overrides = sheets.pop("phone.css")
-    return "\n".join([*sheets.values(), overrides])
+    return "\n".join(sheets[name] for name in sorted(sheets, key=lambda name: name.startswith("phone")))
 
 
 def player_script(entry: str) -> str:
