@@ -10,7 +10,7 @@ from engine.simulation.causes import Cause
 from engine.simulation.decisions import Place, Preempt, Reserve
 from engine.simulation.state import NodeState
 from engine.simulation.vectors import fits
-from engine.systems.yunikorn.policy.queues import QueueTree
+from engine.systems.yunikorn.policy.queue_tree import QueueTree
 
 
 def held(asks):

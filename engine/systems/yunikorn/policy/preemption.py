@@ -49,7 +49,9 @@ class Preemptor:
         timers = self._timers
         worth_trying = timers.worth_trying()
         hopeless = timers.trying - worth_trying
-        leaves = [leaf for leaf in self._order.sort(worth_trying) if leaf.pending_groups]
+        leaves = [leaf for leaf in worth_trying if leaf.pending_groups]
+        if len(leaves) > 1:
+            leaves.sort(key=QueueState.place_in_order)
         for leaf in leaves:
             if decided := self._attempt(leaf, None):
                 timers.fail(hopeless.intersection(self._order.ahead_of(leaf)))

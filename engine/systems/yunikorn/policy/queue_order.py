@@ -47,6 +47,11 @@ class QueueOrder(Generic[_Queue]):
                 children.insert(at, child)
         return self._children
 
+    def key_of(self, child: _Queue) -> tuple[Any, ...]:
+        """For one with pending asks."""
+        self.children()
+        return self._key_of[child]
+
     def all_changed(self) -> None:
         self.changed.update(self._children)
 
@@ -54,5 +59,5 @@ class QueueOrder(Generic[_Queue]):
         return takewhile(partial(is_not, leaf), self)
 
     def sort(self, leaves: Collection[_Queue]) -> Iterable[_Queue]:
-        """For some of its leaves with pending asks."""
+        """For some of its leaves with pending asks. It walks only as far as it is read."""
         return islice(filter(leaves.__contains__, self), len(leaves)) if len(leaves) > 1 else leaves

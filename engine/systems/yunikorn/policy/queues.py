@@ -1,16 +1,17 @@
-"""The queue tree: limits, running totals, and what the order of the queues goes by."""
+"""A queue: its limits, its running totals, and what its place among its siblings goes by."""
 
 from __future__ import annotations
 
 from collections import ChainMap
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from operator import add, sub, truediv
 from typing import Any
 
 from msgspec import Struct
 
 from ....notation.quantities import UNITS_PER_WHOLE, units, whole
-from ....scenario.model.queues import ROOT, Queue, effective_limit, parent_of
+from ....scenario.model.queues import Queue, effective_limit
 from ....simulation.causes import Amounts
 from ....simulation.reasons.pending import LimitUse
 from ....simulation.state import Shape
@@ -218,6 +219,10 @@ class QueueState:
             return -max(self._pending_priorities), self.share(), -self._pending_total, self.position
         return self.share(), -max(self._pending_priorities), -self._pending_total, self.position
 
+    def place_in_order(self) -> list[tuple[Any, ...]]:
+        """Leaves with pending asks sort by this as the walk meets them."""
+        return [parent.order.key_of(child) for parent, child in pairwise(reversed(self.lineage))]
+
     def share(self) -> float | list[float]:
         """Use of a resource is measured against the guarantee, or else the nearest max."""
         capacity = self.lineage[-1].max
@@ -225,7 +230,8 @@ class QueueState:
             limits = ChainMap(self.guaranteed, *(queue.max for queue in self.lineage))
             self._bases, self._bases_for = [limits.get(index, 0) for index in range(len(self.allocated))], capacity
         if self._bases and all(self._bases):
-            return max(map(truediv, self.allocated, self._bases))
+            share: float = max(map(truediv, self.allocated, self._bases))
+            return share
         pairs = zip(self.allocated, self._bases, strict=True)
         return max((used / base if base else float(used > 0) for used, base in pairs), default=0.0)
 
@@ -235,35 +241,3 @@ class QueueState:
             amount / (self.guaranteed.get(index) or self._smallest[index]) for index, amount in enumerate(allocated)
         )
         return sorted(shares, reverse=True)
-
-
-class QueueTree:
-    def __init__(
-        self, specs: Mapping[str, Queue], space: ResourceSpace, queue_type: type[QueueState] = QueueState
-    ) -> None:
-        self.queues: dict[str, QueueState] = {}
-        for position, (path, spec) in enumerate(specs.items()):
-            parent = self.queues.get(parent_of(path) or "")
-            self.queues[path] = queue_type(spec, parent, position, space)
-            if parent:
-                parent.children.append(self.queues[path])
-                parent.waiting_leaves = parent.order
-        self.root = self.queues[ROOT]
-        self._orders = [queue.order for queue in self.queues.values() if queue.children]
-        self._capacity = space.zero
-        self.limits_changed()
-
-    def add_capacity(self, amounts: Vector) -> None:
-        """The root's max is the sum of the ready nodes, and any queue's share may depend on it."""
-        self._capacity = plus(self._capacity, amounts)
-        self._set_root_max()
-        for order in self._orders:
-            order.all_changed()
-
-    def limits_changed(self) -> None:
-        self._set_root_max()
-        for queue in self.queues.values():
-            queue.limits_changed()
-
-    def _set_root_max(self) -> None:
-        self.root.max = {index: amount for index, amount in enumerate(self._capacity) if amount}

@@ -14,7 +14,7 @@ from ....simulation.state import Ask, JobState, Node, NodeState
 from ....simulation.vectors import fits, plus
 from ..causes import RequiredNode
 from .allocations import protection
-from .queues import QueueTree
+from .queue_tree import QueueTree
 
 
 class RequiredNodeAsks:

@@ -26,7 +26,7 @@ class RoomTable:
     def with_room(self, shape: Shape) -> Iterator[NodeGroup]:
         """In order of usage."""
         columns = self._catch_up()
-        fitting = (columns[1:] >= np.array(shape.needs, float)[:, None]).all(axis=0).nonzero()[0]
+        fitting = np.flatnonzero((columns[1:] >= np.array(shape.needs, float)[:, None]).all(axis=0))
         return filter(None, map(self._group, fitting[columns[0, fitting].argsort()]))
 
     def least_wasteful(self, shape: Shape) -> list[NodeGroup]:

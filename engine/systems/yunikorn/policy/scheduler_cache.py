@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import count
 
 from ....kubernetes.pod_rules import is_tried
@@ -21,12 +20,13 @@ from .nodes import UnreservedNodes
 from .pending_asks import AppState, AskGroup, Backlog
 from .predicates import Predicates
 from .preemption_timers import PreemptionTimers
-from .queues import QueueState, QueueTree
+from .queue_tree import QueueTree
+from .queues import QueueState
 from .quota_preemption import QuotaPreemption
 from .required_nodes import RequiredNodeAsks
 from .reservations import Reservations
 from .unschedulable import UnschedulableAsks
-from .victim_queues import VictimQueues, fence_of
+from .victim_queues import SharedVictimQueues, fence_of
 from .victim_search import VictimSearch
 
 _RESERVATION_AGE_TICKS = ticks(2)
@@ -54,7 +54,7 @@ class SchedulerCache:
         self.reservations = Reservations(self.nodes)
         self.required = RequiredNodeAsks(cluster, self.tree)
         self.allocations = allocations(self.backlogs)
-        self._victim_queues = lru_cache(1024)(VictimQueues)
+        self._victim_queues = SharedVictimQueues(self.tree.queues)
         self.searches: dict[tuple[QueueState, Shape, int], VictimSearch | None] = {}
         """The searches for victims made since the last change, by leaf, shape and priority."""
         self.preemption_timers = PreemptionTimers(self.backlogs)
@@ -200,7 +200,7 @@ class SchedulerCache:
                 backlog.reorder(app)
         self.tree.limits_changed()
         self.required.changed()
-        self._victim_queues.cache_clear()
+        self._victim_queues = SharedVictimQueues(self.tree.queues)
         self._changed = True
 
     def restarted(self) -> None:
@@ -212,8 +212,8 @@ class SchedulerCache:
     def victim_search(self, leaf: QueueState, shape: Shape, priority: int, *, quick: bool = False) -> VictimSearch:
         # A queue's use then holds `pods`, so it never equals a max that does not name them.
         has_unseen_pods = shape.is_pod and PODS not in self.space.index
-        victim_queues = self._victim_queues(leaf, priority, fence_of(leaf, max_can_fence=not has_unseen_pods))
-        return VictimSearch(victim_queues, shape, self.allocations, self.nodes, quick)
+        victim_queues = self._victim_queues.of(leaf, priority, fence_of(leaf, max_can_fence=not has_unseen_pods))
+        return VictimSearch(leaf, victim_queues, shape, self.allocations, self.nodes, quick)
 
     def reserve(self, ask: Ask, node: Node) -> None:
         group = self.group_of[ask]

@@ -1,7 +1,10 @@
 """Which leaves an ask may take victims from. A leaf is judged only when a search comes across one of its asks."""
 
 import math
+from collections.abc import Hashable, Mapping
 from enum import StrEnum
+from functools import lru_cache
+from itertools import pairwise
 
 from .allocations import Allocations
 from .guarantees import GuaranteedQueues
@@ -28,15 +31,13 @@ class VictimQueues(dict[QueueState, float | Barrier]):
     """
 
     def __init__(self, ask_queue: QueueState, priority: float, fence: QueueState) -> None:
-        self.ask_queue = ask_queue
         self.fence = fence
         """Victims come only from below it."""
         self.guaranteed_queues = GuaranteedQueues(ask_queue)
         self._priority_in: dict[QueueState, float] = {}
         """The ask's priority among the children of each of its ancestors."""
-        for queue in ask_queue.lineage:
-            self._priority_in[queue] = priority
-            priority = queue.properties.effective_priority(priority)
+        for child, parent in pairwise(ask_queue.lineage):
+            priority = self._priority_in[parent] = child.properties.effective_priority(priority)
 
     def __missing__(self, leaf: QueueState) -> float | Barrier:
         return self.setdefault(leaf, self._reach(leaf))
@@ -62,8 +63,8 @@ class VictimQueues(dict[QueueState, float | Barrier]):
 class VictimLeaves(dict[QueueState, float]):
     """The same as things stand: no priority is low enough in a leaf that is out of reach or within its guarantee."""
 
-    def __init__(self, queues: VictimQueues, allocations: Allocations) -> None:
-        self[queues.ask_queue] = OUT_OF_REACH
+    def __init__(self, ask_queue: QueueState, queues: VictimQueues, allocations: Allocations) -> None:
+        self[ask_queue] = OUT_OF_REACH
         self.barriers: dict[QueueState, Barrier] = {}
         self._queues, self._in_leaf = queues, allocations.in_leaf
 
@@ -79,6 +80,26 @@ class VictimLeaves(dict[QueueState, float]):
                 self.barriers[leaf] = WITHIN_GUARANTEE
         self[leaf] = highest
         return highest
+
+
+class SharedVictimQueues:
+    """Siblings with like settings see the other leaves alike, so they share their `VictimQueues`."""
+
+    def __init__(self, queues: Mapping[str, QueueState]) -> None:
+        """Make it anew when a guarantee changes."""
+        self._queues = queues
+        self._first_alike: dict[Hashable, QueueState] = {}
+        self._alike: dict[QueueState, QueueState] = {}
+        self._victim_queues = lru_cache(1024)(VictimQueues)
+
+    def of(self, leaf: QueueState, priority: int, fence: QueueState) -> VictimQueues:
+        if leaf not in self._alike:
+            path, properties = leaf.path, leaf.properties
+            # `guaranteed_queues` takes all of these for its ancestors.
+            prefixes = tuple(path[:end] for end in range(len(path)) if path[:end] in self._queues)
+            key = (leaf.parent, prefixes, bool(leaf.guaranteed), properties.priority_offset, properties.priority_fence)
+            self._alike[leaf] = self._first_alike.setdefault(key, leaf)
+        return self._victim_queues(self._alike[leaf], priority, fence)
 
 
 def fence_of(leaf: QueueState, *, max_can_fence: bool) -> QueueState:

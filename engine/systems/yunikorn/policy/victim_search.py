@@ -32,34 +32,41 @@ class CandidateNode(NamedTuple):
     order: int
     node: Node
     victims: list[Ask]
+    potential_victims: list[Ask]
 
 
 def covers(total: Vector, needed: Vector) -> bool:
     """YuniKorn's test for enough victims. One resource in excess passes it, even if another falls short."""
-    shared = [(has, need) for has, need in zip(total, needed, strict=True) if has and need]
-    return bool(shared) and (any(has > need for has, need in shared) or all(has == need for has, need in shared))
+    excesses = [has - need for has, need in zip(total, needed, strict=True) if has and need]
+    return bool(excesses) and (max(excesses) > 0 or not any(excesses))
 
 
 class VictimSearch:
     """It serves every ask of one leaf, shape and priority, for as long as nothing changes."""
 
     def __init__(
-        self, victim_queues: VictimQueues, shape: Shape, allocations: Allocations, nodes: UnreservedNodes, quick: bool
+        self,
+        leaf: QueueState,
+        victim_queues: VictimQueues,
+        shape: Shape,
+        allocations: Allocations,
+        nodes: UnreservedNodes,
+        quick: bool,
     ) -> None:
         """A `quick` search skips nodes that no victims could free enough of, so it cannot tell what was in the way."""
         self._quick = quick
-        self._leaf = victim_queues.ask_queue
+        self._leaf = leaf
         self._shape = shape
         self._named = set(shape.named)
         self._allocations = allocations
         self._nodes = nodes
-        self._snapshot = GuaranteeSnapshot(victim_queues.ask_queue, victim_queues.guaranteed_queues)
+        self._snapshot = GuaranteeSnapshot(leaf, victim_queues.guaranteed_queues)
         self.fence = victim_queues.fence
-        self._leaves = VictimLeaves(victim_queues, allocations)
+        self._leaves = VictimLeaves(leaf, victim_queues, allocations)
         self.too_large: dict[JobState, None] = {}
         """The jobs whose asks were larger than what is left of the asking queue's guarantee, in the tries so far."""
         self.is_entitled = self._is_entitled()
-        self.could_succeed = self.is_entitled and any(self._leaves[leaf] > OUT_OF_REACH for leaf in allocations.in_leaf)
+        self.could_succeed = self.is_entitled and any(self._leaves[each] > OUT_OF_REACH for each in allocations.in_leaf)
         self._results: dict[Node | None, PreemptionResult | None] = {}
 
     def result(self, reserved: Node | None) -> PreemptionResult | None:
@@ -134,13 +141,14 @@ class VictimSearch:
         if fits(self._shape.needs, node.free):
             if not predicates.pass_on(self._shape, node):
                 return None
-            return CandidateNode(_ORDINARY if potential_victims else _NO_POTENTIAL_VICTIMS, 0, node.order, node, [])
+            tier = _ORDINARY if potential_victims else _NO_POTENTIAL_VICTIMS
+            return CandidateNode(tier, 0, node.order, node, [], potential_victims)
         if not potential_victims or not (victims := self._victims_on(node, potential_victims)):
             return None
         if not predicates.pass_after_preempting(self._shape, node, victims):
             return None
         tier = reduce(or_, (self._allocations.rank[ask][0] for ask in potential_victims[: len(victims)]))
-        return CandidateNode(tier, len(victims), node.order, node, victims)
+        return CandidateNode(tier, len(victims), node.order, node, victims, potential_victims)
 
     def _victims_on(self, node: Node, potential_victims: list[Ask]) -> list[Ask]:
         snapshot, shape, free, victims = self._snapshot, self._shape, node.free, []
@@ -181,7 +189,7 @@ class VictimSearch:
                 return []
         elif enough := self._until_covered(candidate.victims):
             return enough
-        elif candidate.victims and not self._until_covered(self.potential_victims(candidate.node.asks)):
+        elif candidate.victims and not self._until_covered(candidate.potential_victims):
             return []
         usable = (ask for ask in additional if not candidate.victim_count or ask.node is candidate.node)
         return self._until_covered(chain(candidate.victims, usable))
