@@ -41,6 +41,25 @@ def karpenter(size=1.0):
     return {"duration": "2h", "autoscaler": {"kind": "karpenter"}, "pools": [pool], "jobs": jobs}
 
 
+def trace(size=1.0, *, queues=1, nodes=1, backlog=1, odd_memory=False):
+    """The jobs of `own_shapes` in 300 YuniKorn queues. `queues`, `nodes` and `backlog` multiply that one thing.
+
+    With `odd_memory`, hardly two jobs have the same shape, and memory is as scarce as CPU.
+    """
+    draw, count, node_count = random.Random(1), round(10_000 * size), round(200 * size * nodes)
+    paths = [f"root.org{index % 10}.team{index:04}" for index in range(round(300 * size * queues))]
+    mean_runtime = (1 + 0.1 * backlog) * node_count * 64 * 86400 / (count * 3.75 * 4.5)
+    jobs = []
+    for index in range(count):
+        job = {"name": f"j{index}", "queue": paths[int(len(paths) * draw.random() ** 2)], "at": draw.randrange(86400)}
+        job["count"], job["resources"] = draw.choice([1, 2, 4, 8]), {"cpu": draw.randint(1, 8)}
+        job["resources"]["memory"] = f"{draw.randint(500, 36_000)}Mi" if odd_memory else f"{draw.randint(1, 24)}Gi"
+        jobs.append(job | {"runtime": 1 + int(draw.expovariate(1 / mean_runtime))})
+    pool = {"name": "n", "resources": {"cpu": 64, "memory": "256Gi"}, "initial": node_count}
+    guarantees = [{"path": path, "guaranteed": {"cpu": node_count * 64 // len(paths)}} for path in paths]
+    return {"duration": "1d", "pools": [pool], "scheduler": {"queues": guarantees}, "jobs": jobs}
+
+
 def load(kind, size=1.0):
     """`queues`: ten YuniKorn queues contend for a fixed cluster. `ray`: Ray follows a load that rises and falls."""
     draw, nodes, jobs = random.Random(0), round(1000 * size), []
