@@ -7,14 +7,8 @@
 docs/python.md describes it.
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING
-
-from .notation.errors import ScenarioError
-from .python import load_function
-from .python.run import Run, simulate
-from .python.scenarios import dump_scenario, load_scenario, with_settings
-from .scenario.model.scenario import Scenario
-from .scenario.storing.files import parse_scenario, preset_names
 
 __all__ = [
     "Run",
@@ -33,19 +27,33 @@ __all__ = [
     "with_settings",
 ]
 
+_MODULES = {
+    "ScenarioError": "notation.errors",
+    "Scenario": "scenario.model.scenario",
+    **dict.fromkeys(["Run", "simulate"], "python.run"),
+    **dict.fromkeys(["dump_scenario", "load_scenario", "with_settings"], "python.scenarios"),
+    **dict.fromkeys(["parse_scenario", "preset_names"], "scenario.storing.files"),
+}
+"""Each of the other names has a module of its own in `python`."""
+
 if TYPE_CHECKING:
+    from .notation.errors import ScenarioError
     from .python.backtest import backtest
     from .python.compare import compare
     from .python.export import export
     from .python.import_files import import_files
+    from .python.run import Run, simulate
+    from .python.scenarios import dump_scenario, load_scenario, with_settings
     from .python.sweep import sweep
+    from .scenario.model.scenario import Scenario
+    from .scenario.storing.files import parse_scenario, preset_names
 else:
 
     def __getattr__(name: str) -> object:
-        """These functions need pandas and Plotly, so each is loaded when it is first used."""
+        """Each is loaded on first use: some need pandas and Plotly, and a command sets its process up first."""
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return load_function(name)
+        return getattr(import_module(f".{_MODULES.get(name, f'python.{name}')}", __name__), name)
 
     def __dir__() -> list[str]:
         return __all__

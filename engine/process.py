@@ -2,9 +2,16 @@
 
 import atexit
 import gc
+import os
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 500_000
 _USUAL_THRESHOLD = gc.get_threshold()[0]
+
+
+def spare_libraries_idle_work() -> None:
+    """Call it before they load."""
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # It would look through every installed package.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start a thread on each core, which nothing uses.
 
 
 def collect_garbage_seldom() -> None:

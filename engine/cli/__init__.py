@@ -8,10 +8,8 @@ import typer
 from typer.core import TyperGroup
 from typer.main import get_command
 
-from ..process import collect_garbage_seldom
+from ..process import collect_garbage_seldom, spare_libraries_idle_work
 from ..version import VERSION
-from .common import REFUSED
-from .output import StandardOutputError, checked_standard_output
 
 _COMMANDS = {
     "run": "run",
@@ -68,6 +66,11 @@ def _default(
 
 def main() -> None:
     collect_garbage_seldom()
+    spare_libraries_idle_work()
+    # These load most of the engine, which gains from the lines above.
+    from .common import REFUSED
+    from .output import StandardOutputError, checked_standard_output
+
     try:
         with checked_standard_output():
             app()
