@@ -47,7 +47,7 @@ class Kinds(NamedTuple):
         return self.facts[_HAS_NO_CHOICE] > 0  # type: ignore[no-any-return]
 
     def take(self, indexes: Ints) -> "Kinds":
-        return Kinds(*[each.take(indexes, axis=-1) for each in self])
+        return Kinds._make([each.take(indexes, axis=-1) for each in self])
 
 
 class Turns(NamedTuple):
@@ -61,7 +61,7 @@ class Turns(NamedTuple):
     is_strict: Flags
 
     def take(self, indexes: Ints) -> "Turns":
-        return Turns(*[each.take(indexes) for each in self])  # type: ignore[arg-type]
+        return Turns._make([each.take(indexes) for each in self])
 
 
 class Backlog:

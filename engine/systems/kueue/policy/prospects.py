@@ -52,8 +52,9 @@ class Prospects:
         """Of both in turn. NumPy orders complex numbers by the real part first, so each holds a whole sort key."""
         kinds, both = self.kinds, np.concatenate([at_best, at_worst])
         needs = np.concatenate([kinds.needs.take(at_best, axis=1), self._most_needed.take(at_worst, axis=1)], axis=1)
-        levels = self._reach.levels(kinds.queue.take(both), needs)
-        return levels * _ABOVE_ANY_PRIORITY - kinds.priority.take(both) + 1j * kinds.age.take(both)
+        standing = self._reach.levels(kinds.queue.take(both), needs) * _ABOVE_ANY_PRIORITY - kinds.priority.take(both)
+        ranks: NDArray[np.complex128] = standing + 1j * kinds.age.take(both)
+        return ranks
 
     def least_shares(self) -> tuple[Flags, Floats]:
         """Whether each is sure to make its queue borrow, and a lower bound on the queue's share with it."""

@@ -100,7 +100,9 @@ class Reach:
 
     def has_others(self, queues: Ints, priorities: Floats) -> Flags:
         """Which of such workloads may have candidates in other queues."""
-        return priorities + self._offset.take(queues) >= min(self._lowest[self._lowest.argmin()], 2**32)
+        lowest: float = min(self._lowest[self._lowest.argmin()], 2**32)
+        has_others: Flags = priorities + self._offset.take(queues) >= lowest
+        return has_others
 
     def most(self, queues: Ints, priorities: Floats, own_victims: Floats) -> Floats:
         """An upper bound on what such workloads could get, if need be by preemption."""
@@ -114,7 +116,8 @@ class Reach:
             # Victims of both kinds add up only within its nominal quota, or if it may preempt while it borrows.
             own = np.where(self._may_borrow, _UNBOUNDED, self.unused) if self._any_may_borrow else self.unused
             with_others = np.maximum(own.take(queues, axis=1) + own_victims, self._held().take(queues, axis=1))
-        return np.maximum(alone, with_others, out=alone, where=self.has_others(queues, priorities))
+        np.maximum(alone, with_others, out=alone, where=self.has_others(queues, priorities))
+        return alone
 
     def in_some_flavor(self, holds: Flags) -> Flags:
         """Whether it holds for every resource."""
@@ -135,7 +138,7 @@ class Reach:
             steps += is_beyond[step]
         if len(self.flavors) > 1:
             steps = steps.reshape(len(self.resources), len(self.flavors), len(queues)).min(axis=1)
-        return self.heights[np.maximum.reduce(steps, initial=0), queues]  # type: ignore[no-any-return]
+        return self.heights[np.maximum.reduce(steps, initial=0), queues]
 
     def largest_tried(self) -> Floats:
         """A request above this is NoFit: it would have to borrow, and may not preempt for that."""
