@@ -40,7 +40,8 @@ def show_why(scene: Scene, scenario: Scenario) -> None:
         question = Question(recorded, explain_scene, scene.why, scene.at)
         for heading, sentences in answer_or_progress(question, "why", "Finding the answer") or ():
             parts += [tag("p", heading, "kicker") if heading else "", *(tag("p", each) for each in sentences)]
-        show(*parts, style="why")
+        if parts:
+            show(*parts, style="why")
 
 
 def offer_simulator(scenario: Scenario, seconds: float, disabled: bool = False) -> None:
