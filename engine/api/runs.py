@@ -4,7 +4,7 @@ from collections.abc import Collection
 from functools import cache, cached_property, partial
 from itertools import count
 from threading import Lock
-from time import thread_time
+from time import monotonic, sleep, thread_time
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
@@ -32,6 +32,7 @@ _QUICK_ASKS = 5_000
 _QUICK_JOBS = 1_000
 _QUICK_SECONDS = 1.0
 """Of processor time. Meanwhile other visitors are served at half the speed."""
+_FIRST_CHARTS_SECONDS = 2.0
 _MOST_RUNS_KEPT = 12
 
 
@@ -69,6 +70,12 @@ class LongRun:
         self._tasks.drop(self._task_name)
         self.task = self._tasks.hold(self._task_name, stream_run, self.data)
         self._results: dict[str, Any] = {"progress": {"time": 0, "share": 0.0}, "idle_faults": []}
+        self._charts_due = monotonic() + _FIRST_CHARTS_SECONDS
+
+    def wait_for_charts(self) -> None:
+        """Only just after its start. A page that drew itself without them would have to be drawn again."""
+        while not self.recording and self.task.is_active and monotonic() < self._charts_due:
+            sleep(0.02)
 
     def call(self, function: Function, argument: object = None) -> Any:
         return self.task.call(function, argument)

@@ -6,7 +6,7 @@ from html import escape
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from engine.api.runs import RecordedRun, Recording, pairing_note
+from engine.api.runs import LongRun, RecordedRun, Recording, pairing_note
 from engine.api.scenarios import Scenario
 
 from ..assets import add_styles
@@ -35,6 +35,9 @@ def show_simulation() -> None:
     # What comes and goes has containers of its own, so that the player keeps its place on the page.
     with st.container(key="progress"):
         recorded = run_so_far(scenario)
+        if isinstance(recorded, LongRun):
+            with st.spinner("Simulating"):
+                recorded.wait_for_charts()
     with st.container(key="notices", gap="xsmall"):
         _show_notices(recorded)
     if recording := recorded.recording:
