@@ -17,7 +17,8 @@ from ..scenario.model.pods import ZONE
 from ..simulation.events import AskPreempted
 from .chart import unit_of
 from .preemptions import preemptions_chart
-from .recording import NO_ZONE, Recording, chart_data, machine_text, record
+from .recorded_cluster import NO_ZONE, machine_text
+from .recording import Recording, chart_data, record
 
 
 class _Named(msgspec.Struct):
