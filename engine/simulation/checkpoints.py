@@ -9,7 +9,7 @@ from .copying import Saved
 from .events import Event
 from .simulation import Simulation
 
-_SPACING_SECONDS = 0.8
+_SPACING_SECONDS = 1.0
 _MOST_OVERHEAD = 0.1
 """The share of a run's time that may go on copies. A simulation that is slow to copy gets fewer."""
 _MOST_BYTES = 64_000_000

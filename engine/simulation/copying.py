@@ -23,6 +23,7 @@ from typing import Any
 from pydantic import BaseModel
 
 _NEVER_CHANGING = (BaseModel, Enum, CodeType, ModuleType)
+_FEW = 500
 _Cached = type(cache(len))
 _VIEWS = {type(view({})): view for view in (dict.keys, dict.values, dict.items)}
 _new = copyreg.__newobj__  # type: ignore[attr-defined]
@@ -137,8 +138,28 @@ def _contents(kind: Any, objects: list[Any]) -> list[Any]:
         return [[each.cell_contents] if each != CellType() else [] for each in objects]
     if kind is _Cached:  # One with a size may forget anything, but any other can be a registry.
         return [{} if each.cache_parameters()["maxsize"] is not None else _entries(each) for each in objects]
-    names = [*(_slots_of_plain(kind) or ()), *(["__dict__"] if kind.__dictoffset__ else [])]
-    return [list(map(attrgetter(name), objects)) for name in names]
+    columns = [list(map(attrgetter(name), objects)) for name in _slots_of_plain(kind) or ()]
+    read = _attributes if len(objects) <= _FEW else vars
+    return [*columns, list(map(read, objects))] if kind.__dictoffset__ else columns
+
+
+def _attributes(thing: Any) -> dict[str, Any]:
+    """`vars(thing)`, if possible without asking for it.
+
+    CPython makes an object's dictionary only once it is asked for, and then reads its attributes more slowly, which
+    cost the rest of a run a sixth of its speed. The garbage collector tells whether the likely names were all.
+    """
+    found = {name: getattr(thing, name) for name in _likely_names(type(thing)) if hasattr(thing, name)}
+    is_all = sorted(map(id, [*found.values(), type(thing)])) == sorted(map(id, gc.get_referents(thing)))
+    return found if is_all else vars(thing)
+
+
+@cache
+def _likely_names(kind: Any) -> list[str]:
+    """Those that its methods mention, and that it does not have itself."""
+    methods = (each for base in kind.__mro__ for each in vars(base).values() if isinstance(each, FunctionType))
+    mentioned = dict.fromkeys(name for method in methods for name in method.__code__.co_names)
+    return [] if hasattr(kind, "__getattr__") else [name for name in mentioned if not hasattr(kind, name)]
 
 
 def _fill(kind: Any, objects: list[Any], contents: list[Any]) -> None:
@@ -150,8 +171,11 @@ def _fill(kind: Any, objects: list[Any], contents: list[Any]) -> None:
         for function, entries in zip(objects, contents, strict=True):
             _entries(function).update(entries)
     else:
-        for name, column in zip([*(_slots_of_plain(kind) or ()), "__dict__"], contents, strict=False):
+        for name, column in zip(_slots_of_plain(kind) or (), contents, strict=False):
             for each, value in zip(objects, column, strict=True):
+                object.__setattr__(each, name, value)
+        for each, attributes in zip(objects, contents[-1] if kind.__dictoffset__ else (), strict=False):
+            for name, value in attributes.items():
                 object.__setattr__(each, name, value)
 
 
