@@ -69,7 +69,7 @@ def use_chart(timelines: Timelines, resource: str, flavor: str | None = None) ->
     marks = [capacity.max(), *(value for limit in limits.values() for value in limit)]
     top = max([peak, *(mark for mark in marks if mark <= peak * _FURTHEST)])
     nominal = {number: limit for (number, which), limit in limits.items() if which == "guaranteed"}
-    room = {
+    room: dict[str, Any] = {
         "line": {"width": 1, "color": translucent(GREY, 0.45)},
         "fill": "tozeroy",
         "fillcolor": translucent(GREY, 0.13),

@@ -24,8 +24,9 @@ from pydantic import BaseModel
 
 _NEVER_CHANGING = (BaseModel, Enum, CodeType, ModuleType)
 _FEW = 500
+"""Of a class with more objects, each is read too seldom for `_attributes` to repay its time."""
 _Cached = type(cache(len))
-_VIEWS = {type(view({})): view for view in (dict.keys, dict.values, dict.items)}
+_VIEWS: dict[type, Any] = {type({}.keys()): dict.keys, type({}.values()): dict.values, type({}.items()): dict.items}
 _new = copyreg.__newobj__  # type: ignore[attr-defined]
 
 
@@ -63,7 +64,7 @@ class _Saver(pickle.Pickler):
         self._constants = _module_constants(len(sys.modules))
 
     def reducer_override(self, thing: Any) -> Any:
-        kind = type(thing)
+        kind: Any = type(thing)
         if id(thing) in self._constants:
             return self._share(thing)
         if _slots_of_plain(kind) is not None:
@@ -77,7 +78,7 @@ class _Saver(pickle.Pickler):
         self.shared.append(thing)
         return _shared, (len(self.shared) - 1,)
 
-    def _reduce_rarer(self, thing: Any, kind: type) -> Any:
+    def _reduce_rarer(self, thing: Any, kind: Any) -> Any:
         if kind is FunctionType and "<" in thing.__qualname__:
             made_of = thing.__code__, sys.modules[thing.__globals__["__name__"]], thing.__defaults__, thing.__closure__
             return _function, (*made_of, thing.__kwdefaults__)
@@ -93,9 +94,9 @@ class _Saver(pickle.Pickler):
             return _VIEWS[kind], tuple(gc.get_referents(thing))
         if kind is count:
             return count, tuple(map(int, repr(thing).removeprefix("count(").removesuffix(")").split(",")))
-        if kind.__name__ == "ndarray" and type(base := thing.base) is kind:
-            offset = thing.ctypes.data - base.ctypes.data
-            return kind, (thing.shape, thing.dtype, base, offset, thing.strides)
+        if kind.__name__ == "ndarray" and type(thing.base) is kind:  # A view has to stay one.
+            offset = thing.ctypes.data - thing.base.ctypes.data
+            return kind, (thing.shape, thing.dtype, thing.base, offset, thing.strides)
         return NotImplemented
 
 
@@ -149,8 +150,9 @@ def _attributes(thing: Any) -> dict[str, Any]:
     CPython makes an object's dictionary only once it is asked for, and then reads its attributes more slowly, which
     cost the rest of a run a sixth of its speed. The garbage collector tells whether the likely names were all.
     """
-    found = {name: getattr(thing, name) for name in _likely_names(type(thing)) if hasattr(thing, name)}
-    is_all = sorted(map(id, [*found.values(), type(thing)])) == sorted(map(id, gc.get_referents(thing)))
+    kind: Any = type(thing)
+    found = {name: getattr(thing, name) for name in _likely_names(kind) if hasattr(thing, name)}
+    is_all = sorted(map(id, [*found.values(), kind])) == sorted(map(id, gc.get_referents(thing)))
     return found if is_all else vars(thing)
 
 
