@@ -7,6 +7,14 @@ from setuptools import find_namespace_packages, setup
 from setuptools.command.build_py import build_py
 
 _TOP_LEVEL_IMPORT = re.compile(r"^( *from )(?=(?:engine|pages)\b[\w.]* import )", re.MULTILINE)
+_INTERFACE = """\
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .engine import *
+else:
+    from .engine import __all__, __dir__, __doc__, __getattr__
+"""
 
 
 class BuildWithInstalledNames(build_py):
@@ -25,8 +33,7 @@ class BuildWithInstalledNames(build_py):
     def run(self):
         """`import scalescope` gives the engine's interface, with its types. A checkout's top level is no package."""
         super().run()
-        interface = Path("engine/__init__.py").read_text("utf-8").replace("from .", "from .engine.")
-        for name, text in {"__init__.py": interface, "py.typed": ""}.items():
+        for name, text in {"__init__.py": _INTERFACE, "py.typed": ""}.items():
             Path(self.build_lib, "scalescope", name).write_text(text, "utf-8")
 
 
