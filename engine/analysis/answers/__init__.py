@@ -1,4 +1,4 @@
-"""Why is it pending, why is it still up, and why was this chosen? docs/why.md lists the codes."""
+"""Why is it pending, why is it still up, and why was this chosen? See docs/reason-codes.md."""
 
 from .answer import Answer, Explanation
 from .chain import Chain, Layer, Link, Subject

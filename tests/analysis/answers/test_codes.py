@@ -15,7 +15,7 @@ from engine.simulation import causes
 from engine.simulation.reasons import Reason
 from tests.support import descendants
 
-PAGE = Path(__file__).parents[3] / "docs/why.md"
+PAGE = Path(__file__).parents[3] / "docs/reason-codes.md"
 
 import_module("engine.kubernetes.reasons")
 import_module("engine.kubernetes.unschedulable.reasons")
@@ -65,7 +65,7 @@ def wording_that_meets(kind):
 
 
 def test_the_manual_lists_the_codes_of_every_registered_system_and_no_other():
-    tables = PAGE.read_text().partition("## Codes")[2]
+    tables = PAGE.read_text()
     listed = {code for cell in re.findall(r"^\| (`.*?) \|", tables, re.MULTILINE) for code in re.findall(r"\w+", cell)}
     assert listed == {each.code for each in REASONS}
 
