@@ -21,6 +21,7 @@ from ..analysis.sweeps.recommendation import recommend
 from ..analysis.sweeps.recommendation_text import describe_recommendation
 from ..analysis.sweeps.results import SweepResults
 from ..analysis.sweeps.running import is_finished, stream_sweep
+from ..analysis.sweeps.sweepable_settings import with_implied
 from ..analysis.sweeps.tables import heading, tag_combinations
 from ..analysis.sweeps.targets import COST
 from ..charts.report.sweeps import combinations_table, sweep_report_html
@@ -55,7 +56,8 @@ class Sweep:
         recommendation = recommend(self._results)
         if not (recommendation and recommendation.winner):
             return None
-        return {} if recommendation.keeps_current else dict(recommendation.winner.settings)
+        settings = {} if recommendation.keeps_current else recommendation.winner.settings
+        return with_implied(self._results.plan.scenario, settings)
 
     def table(self, name: Literal["combinations", "runs"] = "combinations") -> pd.DataFrame:
         """Each combination with its means over the seeds, or each run with every figure."""

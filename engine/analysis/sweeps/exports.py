@@ -13,6 +13,7 @@ from .recommendation import recommend
 from .recommendation_text import describe_recommendation
 from .results import Combination, SweepResults
 from .running import is_finished
+from .sweepable_settings import with_implied
 from .tables import tag_combinations
 from .targets import COMPLETED, UNDONE
 
@@ -47,7 +48,7 @@ def results_data(results: SweepResults, wait: Figure, given: Settings | None = N
         is_random = any(results.depends_on_seed(each.fresh.number) for each in recommendation.tried)
         data["recommendation"] = {
             "state": recommendation.state,
-            "set": winner and winner.settings,
+            "set": winner and with_implied(plan.scenario, winner.settings),
             "keep_current": recommendation.keeps_current,
             "text": " ".join([advice.headline, *advice.details]),
             "seeds": list(plan.fresh_seeds) if is_random else [],

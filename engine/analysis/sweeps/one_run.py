@@ -9,12 +9,13 @@ from ...notation.errors import ScenarioError
 from ...run import simulate
 from ...scenario.checks.validation import from_data
 from ...scenario.editing.paths import assign
+from ...scenario.model.child_clusters import SECTION
 from ...scenario.model.figures import figures_for
 from ...scenario.model.scenario import Scenario
 from ...simulation.events import AskPreempted, WorkloadEvicted
 from ..figures import Measurements
 from .grid import Settings
-from .sweepable_settings import chosen_sweeping
+from .sweepable_settings import chosen_sweeping, with_implied
 
 CURRENT = -1
 """The combination number that stands for the scenario's own settings."""
@@ -32,7 +33,10 @@ class PlannedRun(BaseModel):
     def scenario(self, scenario_json: str) -> Scenario:
         """Raises `ScenarioError`."""
         data = json.loads(scenario_json)
-        for path, value in ({"seed": self.seed} | self.set).items():
+        # Only a child cluster's settings imply others, and reading a large scenario twice is slow.
+        is_for_child = any(path.startswith(SECTION) for path in self.set)
+        settings = with_implied(from_data(data), self.set) if is_for_child else self.set
+        for path, value in ({"seed": self.seed} | settings).items():
             assign(data, path, value)
         return from_data(data)
 

@@ -66,6 +66,10 @@ class Sweeping(Part):
         """Those that one of its `switches` has put out of use."""
         return ()
 
+    def implied_settings(self, scenario: Scenario, settings: Mapping[str, object]) -> Mapping[str, object]:
+        """What else has to change in the scenario for these settings to work as they are meant to."""
+        return {}
+
     def reads_property(self, scenario: Scenario, name: str) -> bool:
         return False
 
@@ -81,6 +85,11 @@ class Sweeping(Part):
 def chosen_sweeping(scenario: Scenario) -> list[Sweeping]:
     operators = [child_system()] if scenario.ray_clusters else []
     return list(dict.fromkeys(map(Sweeping.of, (*scenario.policies, *operators))))
+
+
+def with_implied(scenario: Scenario, settings: Mapping[str, object]) -> dict[str, object]:
+    implied = (part.implied_settings(scenario, settings) for part in chosen_sweeping(scenario))
+    return {path: value for each in (settings, *implied) for path, value in each.items()}
 
 
 def sweepable_settings(scenario: Scenario) -> dict[str, SweepableSetting]:

@@ -10,6 +10,7 @@ from .grid import Settings
 from .one_run import ResultRow
 from .recommendation import missed_bounds
 from .results import Combination, SweepResults
+from .sweepable_settings import with_implied
 from .targets import Bound, phrase
 
 
@@ -59,7 +60,8 @@ class TypicalRun:
 
     def settings(self, given: Settings | None = None) -> Settings:
         """The settings that reproduce this run, including those that were `given` with `--set` before the sweep."""
-        own = self.results.plan.unread.without(self.combination.settings)
+        plan = self.results.plan
+        own = with_implied(plan.scenario, plan.unread.without(self.combination.settings))
         own = own | {"seed": self.seed} if self.is_one_of_several else own
         return {path: value for path, value in (given or {}).items() if path not in own} | own
 

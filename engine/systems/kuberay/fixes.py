@@ -20,7 +20,8 @@ from ...notation.fields import Section
 from ...notation.quantities import format_quantity, parse_quantity
 from ...registry import Feature
 from ...run import ChildRun
-from ...scenario.editing.paths import path_within
+from ...scenario.editing.paths import get_setting, path_within
+from ...scenario.model.child_clusters import SECTION
 from ...scenario.model.children import Child, child_with_pods, children_of
 from ...scenario.model.scenario import Scenario
 from ...scenario.model.workload import Job
@@ -32,6 +33,7 @@ from .rules import DECIDED
 from .settings import CONSERVATIVE_SPEED, DEFAULT_SPEED, AutoscalerOptions, KubeRaySettings
 
 _OFFER = re.compile(r"pools\[(.+?)\]\.resources[.\[]([^\]]+)\]?")
+_GROUP_MIN = re.compile(rf"({SECTION}\[.+\]\.pools\[.+\])\.min")
 _OF_PODS = "jobs of the parent:"
 """Marks a path that a Ray cluster's own candidate gives for one of its pods' jobs."""
 _SHORTEST_ALLOCATION = 300
@@ -158,6 +160,18 @@ def _ask_for_fewer(situation: Situation, answer: Answer) -> Iterator[Candidate]:
             yield from through(f"{child.path}.pools[{group.name}].max", sizes)
 
 
+def _replicas_for_min(scenario: Scenario, settings: Settings) -> dict[str, object]:
+    """Kueue counts a group's replicas as written, so pods that only a higher min adds would get no quota."""
+    found: dict[str, object] = {}
+    for path, least in settings.items() if scenario.has(Feature.ADMISSION) else ():
+        if (match := _GROUP_MIN.fullmatch(path)) and isinstance(least, int):
+            initial = f"{match[1]}.initial"
+            written, old_min = get_setting(scenario, initial), get_setting(scenario, path) or 0
+            if written is not None and least > max(written, old_min) and initial not in settings:
+                found[initial] = least
+    return found
+
+
 class KubeRayFixes(Fixes):
     for_asks: ClassVar[ByCode] = {
         "worker_pending": (_give_up_sooner, _without_stuck_group),
@@ -192,7 +206,7 @@ class KubeRayFixes(Fixes):
                 found |= child.settings_in_parent({path: value})
         if settings.get("autoscaler.kind") == "ray" and scenario.has(Feature.ADMISSION):  # Kueue demands it.
             found[f"jobs[{child.pods.head}].elastic"] = True
-        return found
+        return found | _replicas_for_min(scenario, found)
 
 
 class KubeRaySweeping(Sweeping):
@@ -204,6 +218,9 @@ class KubeRaySweeping(Sweeping):
         yield from ((group, f"pools[{group.name}]", f"group {group.name}") for group in settings.pools)
         if settings.ray_job:
             yield settings.ray_job, "ray_job", "RayJob"
+
+    def implied_settings(self, scenario: Scenario, settings: Settings) -> Settings:
+        return _replicas_for_min(scenario, settings)
 
     def fields_not_offered(self, scenario: Scenario, section: Section) -> Collection[str]:
         if isinstance(section, Job) and child_with_pods(scenario, section.name):

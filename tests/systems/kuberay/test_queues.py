@@ -1,11 +1,17 @@
 """A Ray cluster's pods under Kueue and YuniKorn."""
 
+import json
+
 import pytest
 
 from engine.analysis.answers import Explainer
+from engine.analysis.fixes import find_fixes
+from engine.analysis.sweeps.one_run import PlannedRun
 from engine.notation.durations import ticks
 from engine.notation.errors import ScenarioError
+from engine.run import simulate
 from engine.scenario.checks.notes import notes
+from engine.scenario.checks.validation import to_data
 from engine.simulation.events import AskPlaced, Noted, WorkloadEvicted
 from engine.systems.kuberay.causes import RayJobFailed, RayJobSubmitted, RayJobSucceeded
 from engine.systems.yunikorn.causes import PlaceholderTooSmall
@@ -158,3 +164,24 @@ def test_an_elastic_clusters_pods_beyond_its_written_replicas_stay_gated():
     run = run_kueue(20, group="min: 2, max: 2, initial: 1", head="elastic: true", rest="duration: 2m")
     assert counts(run, "1m", "ray-cpu", "running", "held") == (1, 1)
     assert Explainer(run).job("ray-cpu", ticks(60)).answers[0].code == "pods_not_counted"
+
+
+def elastic_with_no_replicas():
+    return run_kueue(20, group="max: 2, initial: 0", head="elastic: true", worker="startup_time: 1m", tasks=LATE_TASKS)
+
+
+LATE_TASKS = "{name: work, at: 5m, count: 2, resources: {cpu: 4}, runtime: 1m}"
+GROUP = "ray_clusters[ray].pools[cpu]"
+
+
+def test_a_fix_that_raises_a_groups_min_raises_the_replicas_that_kueue_counts():
+    run = elastic_with_no_replicas()
+    found = find_fixes(run, Explainer(run).job("work", ticks(330)))
+    assert {f"{GROUP}.min": 2, f"{GROUP}.initial": 2} in [fix.set for each in found for fix in each.fixes]
+
+
+@pytest.mark.parametrize(("varied", "running"), [({"min": 2}, 2), ({"min": 2, "initial": 1}, 1), ({"min": 0}, 0)])
+def test_a_sweep_of_a_groups_min_raises_its_replicas_unless_it_varies_them_too(varied, running):
+    planned = PlannedRun(number=0, seed=0, set={f"{GROUP}.{name}": value for name, value in varied.items()})
+    scenario = planned.scenario(json.dumps(to_data(elastic_with_no_replicas().scenario)))
+    assert counts(simulate(scenario), "30s", "ray-cpu", "running") == (running,)
