@@ -26,7 +26,7 @@ lint: $(VENV)/.test $(VENV)/.lint node_modules/.package-lock.json
 	$(BIN)/lint-imports
 	npm run check
 
-BENCHMARKS ?= speed dump kube_scheduler karpenter kueue own_shapes stack ray_decision answers fixes sweep playback long_runs classroom neighbours watch
+BENCHMARKS ?= speed dump kube_scheduler karpenter kueue own_shapes stack ray_decision answers fixes crowded_fixes sweep playback long_runs classroom neighbours watch
 bench: $(VENV)/.test $(VENV)/.bench
 	for name in $(BENCHMARKS); do $(BIN)/python -m tests.benchmarks.$$name || exit; done
 

@@ -14,6 +14,7 @@ from ..scenario.storing.files import load_scenario
 
 CHECK_FAILED = 1
 REFUSED = 2
+INTERRUPTED = 130
 
 _MOST_PROBLEMS = 20
 

@@ -23,11 +23,21 @@ from ..notation.errors import ScenarioError, refuse
 from ..notation.limits import MAX_SWEEP_RUNS
 from ..scenario.checks.validation import to_data
 from ..scenario.model.figures import Figure
-from .common import REFUSED, AsJson, Assignments, Force, open_scenario, read_settings, refusing, warn, warn_of
+from .common import (
+    INTERRUPTED,
+    REFUSED,
+    AsJson,
+    Assignments,
+    Force,
+    open_scenario,
+    read_settings,
+    refusing,
+    warn,
+    warn_of,
+)
 from .output import refuse_another_kind, write_file
 from .sweep_files import check_outputs, earlier_results, open_log, stored_results
 
-INTERRUPTED = 130
 _NOT_STORED = "To be able to resume a sweep, run it with -o FILE."
 
 

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from .common import AsJson, Assignments, Source, open_scenario, read_settings, refused, refusing, warn
+from .common import INTERRUPTED, AsJson, Assignments, Source, open_scenario, read_settings, refused, refusing, warn
+from .search_bar import SearchBar
 from .why_replies import Choices, Reply, run_to
 
 
@@ -55,5 +56,29 @@ def why(
         warn(f"Note: {run.stop_notice}")
     ((flag, name),) = given.items()
     with refusing(flag):
-        reply = Choices(run, time) if events else Reply(run, flag.removeprefix("--"), name, time, fixes=fixes)
-    typer.echo(json.dumps(reply.to_data()) if as_json else reply.text())
+        reply = Choices(run, time) if events else Reply(run, flag.removeprefix("--"), name, time)
+    if isinstance(reply, Reply) and fixes:
+        _print_with_fixes(reply, as_json=as_json)
+    else:
+        typer.echo(json.dumps(reply.to_data()) if as_json else reply.text())
+
+
+def _print_with_fixes(reply: Reply, *, as_json: bool) -> None:
+    bar, status = SearchBar(), 0
+    if not as_json:
+        typer.echo(reply.opening())
+    try:
+        for fix in reply.search(bar.show):
+            if not as_json:
+                bar.hide()
+                typer.echo(fix)
+    except KeyboardInterrupt:
+        reply.interrupt()
+        status = INTERRUPTED
+    finally:
+        bar.hide()
+    for line in [json.dumps(reply.to_data())] if as_json else reply.closing():
+        typer.echo(line)
+    if as_json and reply.unfinished:
+        warn(f"Note: {reply.unfinished}")
+    raise typer.Exit(status)

@@ -2,45 +2,79 @@
 
 import shutil
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from ..analysis.answers import SUBJECTS, Answer, Chain, Explainer, Explanation
-from ..analysis.fixes import AnswerFixes, Fix, find_fixes
+from ..analysis.answers import SUBJECTS, Chain, Explainer, Explanation
+from ..analysis.fixes.finder import AnswerFixes, Fix, FixFinder, fixes_for
+from ..analysis.wording import wording_for
 from ..notation.durations import TICKS_PER_SECOND
 from ..notation.phrases import counted
-from ..run import Run, check_reached, moment, simulate
+from ..run import Run, build, check_reached, moment
 from ..scenario.imported.caveats import caveats
 from ..scenario.model.scenario import Scenario
+from ..simulation.checkpoints import CheckpointKeeper
 from ..simulation.reasons.choice import LoggedCause
 from .common import printable
 
 _WIDEST = 110
+_CROWD = 20
+"""With more waiting jobs than this, the text gives only the commonest case of each reason."""
+_INTERRUPTED = "The search was interrupted, so there may be fixes that it had not reached."
 
 
 def run_to(scenario: Scenario, at: float | str | None, run: Run | None = None) -> tuple[Run, int]:
     """A run that reaches the moment, which by default is its end, and the moment's tick. Raises `ScenarioError`."""
     time = None if at is None else moment(at, scenario)
     if run is None or (run.end < (time or 0) and not run.stopped_early):
-        run = simulate(scenario, (time or 0) / TICKS_PER_SECOND)
+        run = _simulate(scenario, time)
     time = run.end if time is None else time
     check_reached(run, time)
     return run, time
 
 
+def _simulate(scenario: Scenario, time: int | None) -> Run:
+    """It keeps checkpoints up to the moment, so that the answer need not replay a long run from 0s."""
+    simulation, checkpoints = build(scenario), CheckpointKeeper()
+    simulation.prolong(time or 0)
+    while simulation.step():
+        if time is None or simulation.now < time:
+            checkpoints.offer(simulation)
+    run = Run(simulation, time or 0)
+    run.checkpoints = checkpoints.kept
+    return run
+
+
 class Reply:
     """About one of `SUBJECTS`. A name that the run does not have raises `ScenarioError`."""
 
-    def __init__(self, run: Run, kind: str, name: str, time: int, *, fixes: bool) -> None:
-        self._scenario = run.scenario
-        self.explanation = explanation = SUBJECTS[kind](Explainer(run), name, time, None)
-        self._found = find_fixes(run, explanation) if fixes else [AnswerFixes()] * len(explanation.answers)
+    def __init__(self, run: Run, kind: str, name: str, time: int) -> None:
+        self._run, self._scenario = run, run.scenario
+        self.explanation = SUBJECTS[kind](Explainer(run), name, time, None)
+        self.fixes: list[Fix] = []
+        """In the order in which they were proved."""
+        self.unfinished = ""
+        """What the search left out, if it was cut short."""
+        self._found = [AnswerFixes()] * len(self.explanation.answers)
 
-    @property
-    def fixes(self) -> list[Fix]:
-        """A fix that helps several answers is there once."""
-        return list({fix.flags: fix for each in self._found for fix in each.fixes}.values())
+    def search(self, on_progress: Callable[[float], object] | None = None) -> Iterator[str]:
+        """Yields each fix's text as it is proved. A long search reports the share of its limit that it has used."""
+        finder = FixFinder(self._run, self.explanation)
+        self.fixes = finder.fixes
+        if on_progress and finder.budget and finder.budget.is_tight:
+            finder.budget.on_progress = on_progress
+        for found in finder.search():
+            if isinstance(found, Fix):
+                yield _fix(found, is_first=found is self.fixes[0])
+        self._found = finder.by_answer()
+        self.unfinished = finder.verdict() if finder.budget and finder.budget.was_reached else ""
+
+    def interrupt(self) -> None:
+        """Keeps the fixes that the search had proved."""
+        own = (fixes_for(answer, self.fixes) for answer in self.explanation.answers)
+        self._found = [AnswerFixes(each, verdict="" if each else _INTERRUPTED) for each in own]
+        self.unfinished = _INTERRUPTED
 
     def to_data(self) -> dict[str, Any]:
         explanation = self.explanation
@@ -49,10 +83,24 @@ class Reply:
         data = {"time": explanation.time / TICKS_PER_SECOND, "headline": explanation.headline, "answers": answers}
         return data | _chain_data(explanation) | {"caveats": caveats(self._scenario)}
 
-    def text(self) -> str:
-        reasons = _answers(self.explanation.answers, self._scenario.placement.ask_noun)
+    def opening(self) -> str:
+        """The answer itself, which needs no search."""
         top = [_wrapped(self.explanation.headline), *_chain(self.explanation.chain)]
-        return "\n".join([*top, *reasons, *_fixes(self.fixes, self._found), *_caveats(self._scenario)])
+        return "\n".join([*top, *_answers(self.explanation, self._scenario)])
+
+    def closing(self) -> list[str]:
+        """The lines that follow the last fix."""
+        if self.fixes:
+            notes = ["", _wrapped(self.unfinished, "  ")] if self.unfinished else []
+        else:
+            said = [*(each.remark for each in self._found), *(each.verdict for each in self._found)]
+            notes = [_wrapped(note, "  ") for note in dict.fromkeys(filter(None, said))]
+            notes = notes and ["\nNo fix was found so far" if self.unfinished else "\nNo fix was found", *notes]
+        return [*notes, *_caveats(self._scenario)]
+
+    def text(self) -> str:
+        fixes = (_fix(fix, is_first=fix is self.fixes[0]) for fix in self.fixes)
+        return "\n".join([self.opening(), *fixes, *self.closing()])
 
 
 class Choices:
@@ -94,23 +142,25 @@ def _links(chain: Chain | None) -> Iterator[str]:
         yield f">{text[1:]}" if link.is_cause else text
 
 
-def _answers(answers: Sequence[Answer], noun: str) -> Iterator[str]:
-    for title, group in groupby(answers, lambda answer: answer.title):
+def _answers(explanation: Explanation, scenario: Scenario) -> Iterator[str]:
+    jobs = dict.fromkeys(job for answer in explanation.answers for job in answer.jobs)
+    is_crowd = len(jobs) > _CROWD and not explanation.chain
+    for title, group in groupby(explanation.answers, lambda answer: answer.title):
         yield f"\n{title}"
         for answer in group:
-            count = counted(answer.count, answer.noun(noun))
-            yield _wrapped(f"{answer.code} ({count}): {answer.text}", "  ")
+            count, text = counted(answer.count, answer.noun(scenario.placement.ask_noun)), answer.text
+            if is_crowd and len(answer.jobs) > 1 and len(answer.reasons) > 1 and not answer.cluster:
+                count += f" of {len(answer.jobs):,} jobs"
+                text = f"The commonest case: {wording_for(scenario).sentences(answer.reason)}"
+            yield _wrapped(f"{answer.code} ({count}): {text}", "  ")
+    if is_crowd:
+        yield ""
+        yield _wrapped(f"{len(jobs):,} jobs wait. For one job's own figures, ask about it, such as {next(iter(jobs))}.")
 
 
-def _fixes(fixes: Sequence[Fix], found: Sequence[AnswerFixes]) -> Iterator[str]:
-    remarks = [*(each.remark for each in found), *(each.verdict for each in found)]
-    notes = {} if fixes else dict.fromkeys(filter(None, remarks))
-    if fixes or notes:
-        yield "\nFixes, each proved by a run" if fixes else "\nNo fix was found"
-    for fix in fixes:
-        yield _wrapped(fix.text, "  ")
-        yield f"    {printable(fix.flags)}"
-    yield from (_wrapped(note, "  ") for note in notes)
+def _fix(fix: Fix, *, is_first: bool) -> str:
+    heading = "\nFixes, each proved by a run\n" if is_first else ""
+    return f"{heading}{_wrapped(fix.text, '  ')}\n    {printable(fix.flags)}"
 
 
 def _caveats(scenario: Scenario) -> Iterator[str]:

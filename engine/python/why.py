@@ -32,4 +32,7 @@ def ask(run: Run, names: Mapping[str, str | None], at: float | str | None, *, fi
     if len(given) != 1:
         raise refuse("", "Ask about one thing: give one of job, queue, namespace, pool, node and events.")
     (kind, name), (run, time) = given[0], run_to(run.scenario, plain_data(at), run)
-    return Why(Choices(run, time) if kind == "events" else Reply(run, kind, name, time, fixes=fixes), run.stop_notice)
+    reply = Choices(run, time) if kind == "events" else Reply(run, kind, name, time)
+    if isinstance(reply, Reply) and fixes:
+        list(reply.search())
+    return Why(reply, run.stop_notice)

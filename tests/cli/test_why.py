@@ -1,9 +1,11 @@
 import json
 import shlex
+from itertools import islice
 
 import pytest
 from typer.testing import CliRunner
 
+from engine.analysis.fixes.finder import FixFinder
 from engine.cli import app
 from tests.support import Mentions
 
@@ -82,3 +84,35 @@ def test_bad_input_is_refused_with_its_flag(command, arguments, message):
     result = command(*arguments)
     assert (result.exit_code, result.stdout) == (2, "")
     assert message in result.stderr
+
+
+def interrupt_after(monkeypatch, fixes):
+    search = FixFinder.search
+
+    def interrupted(finder):
+        yield from islice(search(finder), fixes)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(FixFinder, "search", interrupted)
+
+
+def test_the_answer_is_printed_before_the_search_finds_anything(command, monkeypatch):
+    interrupt_after(monkeypatch, 0)
+    result = command("--job", "j")
+    assert (result.exit_code, result.stdout) == (130, Mentions("queue_max (4 pods)", "interrupted"))
+
+
+def test_ctrl_c_keeps_the_fixes_that_were_found_as_text_and_as_one_json_document(command, monkeypatch):
+    (whole,) = answers(command("--job", "j", "--json"))
+    interrupt_after(monkeypatch, 1)
+    assert command("--job", "j").stdout == Mentions("--set", "root.b", "interrupted")
+    result = command("--job", "j", "--json")
+    assert json.loads(result.stdout)["answers"][0]["fixes"] == whole["fixes"][:1]
+    assert (result.exit_code, result.stderr) == (130, Mentions("interrupted"))
+
+
+def test_with_many_jobs_waiting_the_text_gives_one_case_of_each_reason(command):
+    jobs = [{"name": f"j{n}", "count": 1 + (n == 7), "resources": {"cpu": 10 + n}} for n in range(25)]
+    told = command("--queue", "root", "--no-fixes", "--set", f"jobs={json.dumps(jobs)}").stdout
+    assert " ".join(told.split()) == Mentions("26 pods of 25 jobs", "17 CPUs")
+    assert "10 CPUs" not in told

@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from operator import le
 
-from ...notation.errors import ScenarioError
-from ...run import Run, build
-from ...scenario.editing.paths import with_settings
+from ...run import Run
 from ...simulation.events import Event, Outcome
-from ...simulation.simulation import Simulation
+from .attempts import Attempt, Attempts
+from .budget import Budget
 from .candidates.candidate import Settings
 from .goals import NEVER, AsksStart, Goal, WorkKept, events_of
 from .totals import RunTotals
@@ -20,11 +19,7 @@ _WORTHWHILE = 0.05
 """The share of the remaining wait that a fix must save. Any change shifts a busy run by less than this."""
 _NEARLY_ALL = 0.95
 _CENT = 0.01
-_MOST_RUNS, _FEWEST_RUNS = 32, 4
-_MOST_EVENTS = 600_000
-"""For all the runs of one stage. Counting work, and not time, gives the same fixes on every machine."""
-_RUNAWAY_FACTOR, _SPARE_EVENTS = 4, 30_000
-"""A run with this many times the events of the original, and the spare ones too, is taken to be in a loop."""
+RUNS_IN_A_STAGE = 32
 
 
 @dataclass(frozen=True)
@@ -76,76 +71,85 @@ class Trial:
         return self.objection not in (Objection.LOSES_WORK, *unfair)
 
 
+def _key(settings: Settings) -> str:
+    return json.dumps(settings, sort_keys=True)
+
+
 class Prover:
     def __init__(self, run: Run, goal: Goal, cluster: str = "") -> None:
         """`cluster` is the child cluster in which the goal lies, if it is not the root's."""
         self.run, self.goal, self.cluster = run, goal, cluster
         self.times = self._times(run.events)
         self.totals = RunTotals(run)
-        self.runs_left = min(max(_MOST_EVENTS // (len(run.events) + 1), _FEWEST_RUNS), _MOST_RUNS)
-        self.allowance = self.runs_left
-        """How many runs each stage of the search may use. Narrowing a candidate may use as many again."""
+        self.budget = Budget(run)
+        self.attempts = Attempts(run, goal.time, self.budget)
+        self.runs_left = RUNS_IN_A_STAGE
+        self._paused: dict[str, Attempt] = {}
+        """The last attempt that gained enough so far, which need not start again to be proved."""
         self._start, self._over_limits = RunStart(run), over_limits(run)
-        self._trials: dict[str, Trial | None] = {json.dumps({}): self._compare(run, {})}
+        self._trials: dict[str, Trial | None] = {_key({}): self._compare(run, {})}
 
     def _times(self, events: Sequence[Event]) -> list[float]:
         return self.goal.times(events_of(events, self.cluster))
 
-    def accepts(self, settings: Settings) -> bool:
-        try:
-            with_settings(self.run.scenario, settings)
-        except ScenarioError:
-            return False
-        return True
+    def can_run(self) -> bool:
+        return self.runs_left > 0 and self.budget.allows()
 
     def trial(self, settings: Settings) -> Trial | None:
-        """Like `judge`, but it counts against the allowance, and gives None once no runs are left."""
-        if json.dumps(settings, sort_keys=True) not in self._trials:
-            if self.runs_left <= 0:
+        """Like `judge`, but it counts among the runs of the stage, and gives None once none are left."""
+        if _key(settings) not in self._trials:
+            if not self.can_run():
                 return None
             self.runs_left -= 1
         return self.judge(settings)
 
     def judge(self, settings: Settings) -> Trial | None:
-        """None if the settings are refused, or the run seems to be in a loop."""
-        key = json.dumps(settings, sort_keys=True)
-        if key not in self._trials:
-            simulation = self._simulate(settings, NEVER)
-            self._trials[key] = self._check_start(settings, Run(simulation, self.goal.time)) if simulation else None
+        """None if the settings are refused, the run seems to be in a loop, or the budget runs out."""
+        if (key := _key(settings)) not in self._trials:
+            attempt = self._paused.pop(key, None) or self.attempts.begin(settings)
+            self._trials[key] = attempt and (self._early_failure(attempt) or self._finish(attempt, settings))
         return self._trials[key]
 
-    def _check_start(self, settings: Settings, run: Run) -> Trial:
+    def _early_failure(self, attempt: Attempt) -> Trial | None:
+        """Once the original run has met the whole goal, a run that has not gained enough never will.
+
+        With work to spare it is finished all the same, since its end shows better what to add to the change.
+        """
+        met_at = max([self.goal.time, *self.times])
+        if not self.budget.is_tight or met_at == NEVER or not attempt.run_past(met_at) or attempt.is_over:
+            return None
+        times = self._times(attempt.simulation.events)
+        if self._gains_enough([min(time, met_at) for time in times], self.run.end):
+            return None
+        run = Run(attempt.simulation, is_partial=True)
+        return Trial(run, times, self._gain(times), RunTotals(run), Objection.GAINS_LITTLE)
+
+    def _finish(self, attempt: Attempt, settings: Settings) -> Trial | None:
         """A change that adds nodes at 0s must work just as well when those nodes have to be launched."""
-        trial = self._compare(run, settings)
-        if not (trial.is_proof and self._start.free_nodes(run.scenario, run.events)):
+        if not (trial := self._to_the_end(attempt, settings)):
+            return None
+        if not (trial.is_proof and self._start.free_nodes(trial.run.scenario, trial.run.events)):
             return trial
-        simulation = self._simulate(settings, NEVER, launch_free_nodes=True)
-        launched = simulation and self._compare(Run(simulation, self.goal.time), settings)
+        if again := self.attempts.begin(settings):
+            self._start.launch_free_nodes(again.simulation)
+        launched = again and self._to_the_end(again, settings)
         if launched and launched.is_proof and launched.gain.count >= trial.gain.count:
             return replace(trial, by_if_launched=launched.gain.by)
-        return replace(trial, objection=Objection.NEEDS_FREE_NODE)
+        return replace(trial, objection=Objection.NEEDS_FREE_NODE) if launched or self.budget.allows(0) else None
+
+    def _to_the_end(self, attempt: Attempt, settings: Settings) -> Trial | None:
+        return self._compare(Run(attempt.simulation, self.goal.time), settings) if attempt.run_past(NEVER) else None
 
     def gains_as_much(self, settings: Settings, best: Trial) -> bool:
         """This runs the scenario only as far as it must to tell, so it is not yet a proof."""
-        simulation = self._simulate(settings, max(best.gain.by, self.goal.time))
-        if simulation is None:
+        attempt = self.attempts.begin(settings)
+        if not (attempt and attempt.run_past(max(best.gain.by, self.goal.time))):
             return False
-        gain, wanted = (self._gain(times, best.gain) for times in (self._times(simulation.events), best.times))
+        gain, wanted = (self._gain(times, best.gain) for times in (self._times(attempt.simulation.events), best.times))
         is_in_time = gain.by <= max(wanted.by, self.goal.time) or gain.count > wanted.count
-        return is_in_time and gain.is_nearly(wanted)
-
-    def _simulate(self, settings: Settings, until: float, *, launch_free_nodes: bool = False) -> Simulation | None:
-        try:
-            simulation = build(with_settings(self.run.scenario, settings))
-        except ScenarioError:
-            return None
-        if launch_free_nodes:
-            self._start.launch_free_nodes(simulation)
-        simulation.event_limit = min(simulation.event_limit, _RUNAWAY_FACTOR * len(self.run.events) + _SPARE_EVENTS)
-        simulation.prolong(self.goal.time)
-        while simulation.now <= until and simulation.step():
-            pass
-        return None if simulation.at_event_limit else simulation
+        if is_as_much := is_in_time and gain.is_nearly(wanted):
+            self._paused = {_key(settings): attempt}
+        return is_as_much
 
     def _gain(self, times: Sequence[float], within: Gain | None = None) -> Gain:
         moment, pairs = self.goal.time, list(zip(times, self.times, strict=True))[: within.count if within else None]
@@ -158,12 +162,14 @@ class Prover:
         saved = sum(min(before, end) - min(max(after, moment), end) for after, before in pairs)
         return Gain(sooner[-1] + 1, by, saved)
 
+    def _gains_enough(self, times: Sequence[float], end: int) -> bool:
+        gain, more = self._gain(times), self.times.count(NEVER) - times.count(NEVER)
+        to_wait = sum(min(time, end) - self.goal.time for time in self.times[: gain.count])
+        return gain.count > 0 and gain.saved >= 0 and (more > 0 or (more == 0 and gain.saved >= _WORTHWHILE * to_wait))
+
     def _compare(self, run: Run, settings: Settings) -> Trial:
         times, totals = self._times(run.events), RunTotals(run)
         gain, end = self._gain(times), max(run.end, self.run.end)
-        more = self.times.count(NEVER) - times.count(NEVER)
-        to_wait = sum(min(time, end) - self.goal.time for time in self.times[: gain.count])
-        gains = gain.count > 0 and gain.saved >= 0 and (more > 0 or (more == 0 and gain.saved >= _WORTHWHILE * to_wait))
         after, before = self._pending_or_up(totals, end), self._pending_or_up(self.totals, end)
         is_for_nodes = not isinstance(self.goal, AsksStart)
         saving = self.totals.cost(end) - totals.cost(end) if is_for_nodes else 0
@@ -176,7 +182,7 @@ class Prover:
             Objection.MOVES_RUNNING_WORK: self._start.moves_running_work(run, settings, is_for_nodes=is_for_nodes),
             Objection.REPLACES_RUNNING_PODS: isinstance(self.goal, AsksStart)
             and self._start.replaces_pods_of_others(settings, self.goal.arrived),
-            Objection.GAINS_LITTLE: not gains,
+            Objection.GAINS_LITTLE: not self._gains_enough(times, end),
             Objection.COSTS_MORE: saving <= -_CENT,
             Objection.WORSE_OVERALL: saving < _CENT and not is_better,
         }

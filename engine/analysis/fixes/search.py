@@ -3,72 +3,46 @@
 import json
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ...run import Run
 from ...simulation.reasons import Question
 from ...simulation.reasons.pending import Circumstance
 from ..answers import Answer, Explainer
 from ..answers.chain import qualified
+from .budget import Meter
 from .candidates.by_reason import temporary_codes
-from .candidates.candidate import Candidate, Change, Settings, joined
+from .candidates.candidate import Candidate, joined
 from .candidates.faults import fault_repairs
 from .candidates.layers import candidates_in_layers, long_shots_in_layers
-from .goals import NEVER, AsksStart, Goal, NodeRemoval
-from .proof import Prover, Trial
+from .choosing import MOST_FIXES, Progress, Proof, Proposal, choose
+from .goals import NEVER, AsksStart, NodeRemoval
+from .proof import RUNS_IN_A_STAGE, Prover, Trial
 from .situation import MOST_ALIKE, Situation
 
-_MOST_FIXES = 4
 _MOST_CHANGES_IN_A_FIX = 4
 
 
-@dataclass(frozen=True)
-class Proposal:
-    """One or more candidates that are tried together, each at its largest step."""
-
-    candidates: tuple[Candidate, ...]
-    codes: frozenset[str]
-    """The reason codes that it is meant to resolve."""
-    is_specific: bool = True
-    """False for an upgrade or a long shot, which is tried whatever the answers say."""
-
-    @property
-    def change(self) -> Change:
-        return joined([candidate.largest for candidate in self.candidates])
-
-    @property
-    def settings(self) -> Settings:
-        return self.change.settings
-
-    @property
-    def ends_fault(self) -> bool:
-        return any(candidate.ends_fault for candidate in self.candidates)
-
-
-@dataclass(frozen=True)
-class Proof:
-    proposal: Proposal
-    trial: Trial
-
-
 class Search:
-    def __init__(self, situation: Situation, goal: Goal) -> None:
-        self._situation, self._goal = situation, goal
+    narrowing_runs = RUNS_IN_A_STAGE
+    """The most that go on one candidate."""
+
+    def __init__(self, situation: Situation, prover: Prover) -> None:
+        self._situation, self._goal, self.prover = situation, prover.goal, prover
         self._codes = frozenset(answer.code for answer in situation.answers)
         self._temporary = temporary_codes(situation.scenario)
-        self.prover = Prover(situation.run, goal, situation.cluster)
         self.tried: list[tuple[Proposal, Trial | None]] = []
         """Each candidate that was tried alone. Its trial is None if the run did not settle or no runs were left."""
 
-    def proofs(self) -> Iterator[Proof]:
+    def proofs(self) -> Iterator[Proof | Progress]:
         """An upgrade or a restart comes first, then the fixes that gain most."""
         self.tried = [(each, self.prover.trial(each.settings)) for each in self._single_proposals()]
         found = [Proof(proposal, trial) for proposal, trial in self.tried if trial and trial.is_proof]
-        repairs = _choose([proof for proof in found if proof.proposal.ends_fault], already=[])
+        repairs = choose([proof for proof in found if proof.proposal.ends_fault], already=[])
         yield from map(self._smallest, repairs)
         if not self._has_enough_single_fixes(found):
             found += self._combined(found)
-        yield from map(self._smallest, _choose(sorted(found or self._long_shots(), key=self._rank), already=repairs))
+        yield from map(self._smallest, choose(sorted(found or self._long_shots(), key=self._rank), already=repairs))
 
     def _single_proposals(self) -> list[Proposal]:
         situation, by_settings = self._situation, dict[str, Proposal]()
@@ -88,7 +62,7 @@ class Search:
 
     def _long_shots(self) -> list[Proof]:
         """A setting that no answer points to can still help, by changing what led up to the moment."""
-        self.prover.runs_left = self.prover.allowance
+        self.prover.runs_left = RUNS_IN_A_STAGE
         allowed = filter(None, (self._allowed((), each) for each in long_shots_in_layers(self._situation, self._goal)))
         found = self._try_new(Proposal((each,), self._codes, is_specific=False) for each in allowed)
         # A candidate may overshoot at its largest step, and work at its smallest.
@@ -110,7 +84,8 @@ class Search:
         """The candidate without the steps that would make the scenario invalid, together with the others."""
 
         def is_refused(step: int) -> bool:
-            return not self.prover.accepts(joined([*(each.largest for each in others), candidate.at(step)]).settings)
+            settings = joined([*(each.largest for each in others), candidate.at(step)]).settings
+            return self.prover.budget.allows() and not self.prover.attempts.accepts(settings)
 
         if (steps := candidate.steps) < 1 or any(candidate.largest.overlaps(other.largest) for other in others):
             return None
@@ -125,7 +100,7 @@ class Search:
         """Whether the list can be filled with single changes that each resolve another answer completely."""
         complete = sorted((each for each in found if each.trial.gain.count == self._goal.count), key=self._rank)
         whole = [each.proposal.codes for each in complete]
-        return sum(bool(codes.difference(*whole[:rank])) for rank, codes in enumerate(whole)) >= _MOST_FIXES
+        return sum(bool(codes.difference(*whole[:rank])) for rank, codes in enumerate(whole)) >= MOST_FIXES
 
     def _combined(self, found: Sequence[Proof]) -> Iterator[Proof]:
         """A candidate that falls short may only have uncovered the next obstacle."""
@@ -147,7 +122,7 @@ class Search:
     def _extend(self, proposal: Proposal, trial: Trial) -> Proof | None:
         """Asks why again in the changed run, and adds a candidate for the new answers, until the goal is met."""
         best, questions = None, {each.question for each in self._situation.answers if each.code in proposal.codes}
-        while len(proposal.candidates) < _MOST_CHANGES_IN_A_FIX and self.prover.runs_left > 0:
+        while len(proposal.candidates) < _MOST_CHANGES_IN_A_FIX and self.prover.can_run():
             for code, candidate in self._next_candidates(trial, questions):
                 if allowed := self._allowed(proposal.candidates, candidate):
                     wider = Proposal((*proposal.candidates, allowed), proposal.codes | (self._codes & {code}))
@@ -172,6 +147,9 @@ class Search:
         self.prover.runs_left -= 1
         stuck_at = run.end if NEVER in trial.times and isinstance(self._goal, AsksStart) else max(moment, trial.gain.by)
         for time in dict.fromkeys([stuck_at, moment]):
+            if not self.prover.budget.allows(2):  # One to ask why, and one to try what that suggests.
+                return
+            self.prover.budget.spend(Meter(run.events).since_last_read())
             situation = Situation(run, time, self._answers(run, time))
             for answer in sorted(situation.answers, key=order):
                 candidates = candidates_in_layers(situation, answer, without={*self._temporary, "no_room"})
@@ -198,40 +176,27 @@ class Search:
 
     def _smallest(self, proof: Proof) -> Proof:
         """Bisects each candidate in turn, for its smallest step that gains as much."""
-        candidates = list(proof.proposal.candidates)
+        candidates, is_smallest = list(proof.proposal.candidates), True
         for index, candidate in enumerate(candidates):
-            runs, fails, works = self.prover.allowance, 0, candidate.steps
-            while works - fails > 1 and (runs := runs - 1) >= 0:
-                step = (fails + works) // 2
+            runs, fails, works = self.narrowing_runs, 0, candidate.steps
+            # One run is kept back, to prove the step that is found.
+            while works - fails > 1 and (runs := runs - 1) >= 0 and self.prover.budget.has_room_for(2):
+                step = self._step_between(fails, works)
                 candidates[index] = replace(candidate, steps=step)
                 settings = replace(proof.proposal, candidates=tuple(candidates)).settings
                 fails, works = (fails, step) if self.prover.gains_as_much(settings, proof.trial) else (step, works)
             candidates[index] = replace(candidate, steps=works)
+            is_smallest &= works - fails == 1
         proposal = replace(proof.proposal, candidates=tuple(candidates))
-        trial = self.prover.judge(proposal.settings)
-        return Proof(proposal, trial) if trial and trial.is_proof else proof
+        if (trial := self.prover.judge(proposal.settings)) and trial.is_proof:
+            return Proof(proposal, trial, is_smallest)
+        return replace(proof, is_smallest=is_smallest and not self.prover.budget.was_reached)
+
+    def _step_between(self, fails: int, works: int) -> int:
+        return (fails + works) // 2
 
     def _rank(self, proof: Proof) -> tuple[float, ...]:
         """Removing an obstacle that an answer names ranks above jumping the line or acting by hand."""
         proposal, gain = proof.proposal, proof.trial.gain
         is_workaround = proposal.codes <= self._situation.resolved_by_any_start or "actions" in proposal.settings
         return -gain.count, len(proposal.candidates), is_workaround, -gain.saved
-
-
-def _makes_needless(one: Proof, other: Proof) -> bool:
-    """Whether the other changes the same settings, or more of them for no more gain."""
-    paths, others = one.proposal.settings.keys(), other.proposal.settings.keys()
-    is_trade = any(candidate.is_trade for candidate in other.proposal.candidates)
-    return paths == others or (paths < others and not is_trade and one.trial.gain.is_nearly(other.trial.gain))
-
-
-def _choose(proofs: Sequence[Proof], already: list[Proof]) -> list[Proof]:
-    """Which proofs to offer after those `already` offered: the best for each answer, then others. Their order stays."""
-    chosen = list(already)
-    for only_for_new_answers in (True, False):
-        for proof in proofs:
-            covered = {code for each in chosen if not each.proposal.ends_fault for code in each.proposal.codes}
-            is_new = not any(_makes_needless(each, proof) for each in chosen)
-            if is_new and len(chosen) < _MOST_FIXES and (proof.proposal.codes - covered or not only_for_new_answers):
-                chosen.append(proof)
-    return [proof for proof in proofs if any(proof is each for each in chosen[len(already) :])]

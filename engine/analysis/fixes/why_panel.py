@@ -11,7 +11,7 @@ from ...scenario.checks.validation import from_data
 from ...simulation.reasons import Question
 from ..answers import SUBJECTS, Answer, Explainer, Explanation
 from ..answers.main_cause import main_cause
-from .finder import FixFinder
+from .finder import Fix, FixFinder
 
 _NO_CHOICE = " Only a placement, a preemption, a launch or a removal has alternatives to show."
 
@@ -86,11 +86,12 @@ def stream_fixes_afresh(order: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
 
 
 def stream_fixes(run: Run, question: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
-    """Yields each fix as it is proved, and last the notes on the answers that have none."""
+    """Yields each fix as it is proved, a long search's progress, and last the notes on the answers that have none."""
     explanation = _explain_kept(run, question)
-    finder, fixes = FixFinder(run, explanation), []
-    for fix in finder.fixes():
-        fixes.append(fix)
-        yield {"fix": asdict(fix) | {"flags": fix.flags}}
-    by_answer = finder.by_answer(fixes)
-    yield {"notes": [each.remark for each in by_answer], "verdict": next((each.verdict for each in by_answer), "")}
+    finder = FixFinder(run, explanation)
+    for found in finder.search():
+        if isinstance(found, Fix):
+            yield {"fix": asdict(found) | {"flags": found.flags}}
+        else:
+            yield {"verdict": f"Trying change {found.tried + 1} of up to {found.total}, the most promising first."}
+    yield {"notes": [each.remark for each in finder.by_answer()], "verdict": finder.verdict()}

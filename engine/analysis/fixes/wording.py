@@ -6,10 +6,10 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from ...notation.durations import TICKS_PER_SECOND, format_clock, format_duration
 from ...notation.phrases import counted, listed, verb
 from ...registry import Feature
+from .choosing import Proposal
 from .goals import INTERRUPTIONS, NEVER, AsksStart, NodeRemoval, PoolShrinks, WorkKept, fleet_at
 from .pod_templates import with_new_templates
 from .proof import Prover, Trial
-from .search import Proposal
 from .situation import Situation
 from .totals import RunTotals
 
@@ -70,9 +70,29 @@ def what_was_tried(
         settings, scope = "other settings" if helping else "settings", " for this reason" if for_one_reason else ""
         which = listed(useless, _MOST_SETTINGS_NAMED)
         sentences.append(f"None of the {settings} that were tried{scope} {wanted}: {which}.")
-    if untried := dict.fromkeys(name for name, _ in named if name not in finished):
-        sentences.append(f"The search reached its limit before it had finished trying {listed(untried)}.")
+    if untried := _untried(tried, prover):
+        sentences.append(f"The search reached its limit before it had finished trying {untried}.")
     return " ".join(sentences) or "This scheduler and autoscaler gave the search no setting to try."
+
+
+def what_was_left(tried: Sequence[tuple[Proposal, Trial | None]], prover: Prover, *, has_fixes: bool) -> str:
+    """For a search that its budget ended. Without fixes, it begins with what was tried."""
+    untried, goal = _untried(tried, prover), prover.goal
+    sentences = [] if has_fixes or not tried else [what_was_tried(tried, prover)]
+    if has_fixes or not untried:
+        left = untried or "smaller changes, combinations, and settings that no answer points to"
+        sentences.append(f"The search reached its limit before it had finished trying {left}.")
+    sentences.append(f"So there may be {'other fixes' if has_fixes else 'a fix'}.")
+    is_crowd = len(goal.arrived) > 1 if isinstance(goal, AsksStart) else goal.count > 1
+    narrower = f"ask about one {'job' if isinstance(goal, AsksStart) else 'node'}, or " if is_crowd else ""
+    return " ".join([*sentences, f"To go on, {narrower}change a setting yourself and compare the two runs."])
+
+
+def _untried(tried: Sequence[tuple[Proposal, Trial | None]], prover: Prover) -> str:
+    named = [(proposal.change.subject(prover.run.scenario), trial) for proposal, trial in tried]
+    finished = {name for name, trial in named if trial}
+    names = dict.fromkeys(name for name, _ in named if name not in finished)
+    return listed(names, _MOST_SETTINGS_NAMED) if names else ""
 
 
 def _noun(prover: Prover) -> str:

@@ -9,6 +9,7 @@ from engine.analysis.answers import Explainer
 from engine.analysis.fixes import find_fixes
 from engine.analysis.fixes.candidates.by_reason import GeneralFixes
 from engine.analysis.fixes.candidates.system_part import Fixes
+from engine.analysis.fixes.proof import Prover
 from engine.analysis.fixes.search import Search
 from engine.analysis.fixes.situation import Situation
 from engine.analysis.fixes.why_panel import explain_for_panel, stream_fixes_afresh
@@ -174,7 +175,7 @@ def test_a_change_is_not_left_out_of_a_fix_that_gains_far_less_without_it():
 def test_no_runs_go_on_combinations_when_single_changes_fill_the_list():
     run, moment = simulate(load_scenario("four-teams")), 140 * 60_000
     situation = Situation(run, moment, Explainer(run).queue("root", moment).answers)
-    search = Search(situation, situation.goal())
+    search = Search(situation, Prover(run, situation.goal()))
     runs = search.prover.runs_left
     assert [len(proof.proposal.candidates) for proof in search.proofs()] == [1, 1, 1, 1]
     assert runs - search.prover.runs_left == len(search.tried)
