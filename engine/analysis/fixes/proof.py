@@ -107,7 +107,7 @@ class Prover:
         """None if the settings are refused, the run seems to be in a loop, or the budget runs out."""
         if (key := _key(settings)) not in self._trials:
             attempt = self._paused.pop(key, None) or self.attempts.begin(settings)
-            self._trials[key] = attempt and (self._early_failure(attempt) or self._finish(attempt, settings))
+            self._trials[key] = (self._early_failure(attempt) or self._finish(attempt, settings)) if attempt else None
         return self._trials[key]
 
     def _early_failure(self, attempt: Attempt) -> Trial | None:
