@@ -20,8 +20,9 @@ class SearchBar:
 
     def show(self, share: float) -> None:
         if sys.stderr.isatty():
-            self._bar = self._bar or _started_bar()
+            self._bar = self._bar or _new_bar()
             self._bar.update(self._bar.task_ids[0], completed=share, refresh=True)
+            self._bar.start()  # Only once it is kept, so that the cursor comes back after any Ctrl+C.
         elif not self._has_begun:
             warn(_SEARCHING)
         self._has_begun = True
@@ -33,12 +34,11 @@ class SearchBar:
             self._bar = None
 
 
-def _started_bar() -> "Progress":
+def _new_bar() -> "Progress":
     from rich.console import Console  # Rich is slow to load, and most searches are over at once.
     from rich.progress import BarColumn, Progress, TaskProgressColumn
 
     columns = (BarColumn(12), TaskProgressColumn(), _SEARCHING)
     bar = Progress(*columns, console=Console(stderr=True), auto_refresh=False, transient=True, redirect_stdout=False)
     bar.add_task("", total=1)
-    bar.start()
     return bar
