@@ -4,6 +4,7 @@ import json
 from typing import Annotated
 
 import typer
+from pydantic_core import PydanticSerializationError
 
 from .common import INTERRUPTED, AsJson, Assignments, Source, open_scenario, read_settings, refused, refusing, warn
 from .search_bar import SearchBar
@@ -72,7 +73,9 @@ def _print_with_fixes(reply: Reply, *, as_json: bool) -> None:
             if not as_json:
                 bar.hide()
                 typer.echo(fix)
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, PydanticSerializationError) as error:
+        if KeyboardInterrupt.__name__ not in repr(error):  # pydantic wraps one that comes while it writes a scenario.
+            raise
         reply.interrupt()
         status = INTERRUPTED
     finally:

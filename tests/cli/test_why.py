@@ -1,8 +1,10 @@
 import json
 import shlex
 from itertools import islice
+from typing import Annotated
 
 import pytest
+from pydantic import PlainSerializer, TypeAdapter
 from typer.testing import CliRunner
 
 from engine.analysis.fixes.finder import FixFinder
@@ -86,18 +88,27 @@ def test_bad_input_is_refused_with_its_flag(command, arguments, message):
     assert message in result.stderr
 
 
-def interrupt_after(monkeypatch, fixes):
+def press_ctrl_c(_=None):
+    raise KeyboardInterrupt
+
+
+def press_ctrl_c_while_pydantic_writes():
+    TypeAdapter(Annotated[int, PlainSerializer(press_ctrl_c)]).dump_python(1, mode="json")
+
+
+def interrupt_after(monkeypatch, fixes, press=press_ctrl_c):
     search = FixFinder.search
 
     def interrupted(finder):
         yield from islice(search(finder), fixes)
-        raise KeyboardInterrupt
+        press()
 
     monkeypatch.setattr(FixFinder, "search", interrupted)
 
 
-def test_the_answer_is_printed_before_the_search_finds_anything(command, monkeypatch):
-    interrupt_after(monkeypatch, 0)
+@pytest.mark.parametrize("press", [press_ctrl_c, press_ctrl_c_while_pydantic_writes])
+def test_the_answer_is_printed_before_the_search_finds_anything(command, monkeypatch, press):
+    interrupt_after(monkeypatch, 0, press)
     result = command("--job", "j")
     assert (result.exit_code, result.stdout) == (130, Mentions("queue_max (4 pods)", "interrupted"))
 
