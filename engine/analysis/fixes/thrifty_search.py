@@ -3,7 +3,7 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from ..answers import Answer
@@ -12,6 +12,16 @@ from .candidates.faults import fault_repairs
 from .candidates.layers import candidates_in_layers
 from .choosing import MOST_FIXES, Progress, Proof, Proposal, choose
 from .search import Search
+
+
+def _distinct(candidates: Iterable[Candidate]) -> Iterable[Candidate]:
+    """Several jobs may each suggest raising the same limit, in steps of their own size. One run tells for them all."""
+    first: dict[str, Candidate] = {}
+    for each in (each for each in candidates if each.steps > 0):
+        settings = each.largest.settings
+        is_by_degrees = each.steps > 1 and "actions" not in settings
+        first.setdefault(json.dumps(list(settings) if is_by_degrees else settings), each)
+    return first.values()
 
 
 class ThriftySearch(Search):
@@ -46,8 +56,8 @@ class ThriftySearch(Search):
         """Repairs come first. An answer's likeliest candidate counts in full, its second by half, and so on."""
         situation, proposals, promise = self._situation, dict[str, Proposal](), Counter[str]()
         for answer in situation.answers:
-            usable = (each for each in candidates_in_layers(situation, answer) if each.steps > 0)
-            for turn, (key, candidate) in enumerate({json.dumps(e.largest.settings): e for e in usable}.items(), 1):
+            for turn, candidate in enumerate(_distinct(candidates_in_layers(situation, answer)), 1):
+                key = json.dumps(candidate.largest.settings)
                 earlier = proposals[key].codes if key in proposals else ()
                 proposals[key] = Proposal((candidate,), frozenset([answer.code, *earlier]))
                 promise[key] += self._reach(answer, candidate) // turn
