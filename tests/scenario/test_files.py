@@ -155,3 +155,22 @@ def test_an_unknown_system_is_named_before_the_settings_that_only_it_has():
     with pytest.raises(ScenarioError) as caught:
         parse_scenario(text)
     assert [problem.path for problem in caught.value.problems] == ["autoscaler.kind", "pools[p].racks"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize(
+    ("text", "mentions"),
+    [
+        ("apiVersion: v1\nkind: Pod\n---\napiVersion: v1\nkind: Node\n", 1),
+        ('{"apiVersion": "v1", "kind": "List", "items": []}', 1),
+        ("partitions: [{name: default}]\n", 1),
+        ("name,arrival,runtime\na,0s,1m\n", 1),
+        ("name: a\npools: 3\n", 0),
+        ('{"jobs": 3}', 0),
+    ],
+)
+def test_a_clusters_own_file_in_place_of_a_scenario_is_pointed_to_the_import(text, mentions, encoding, tmp_path):
+    (path := tmp_path / "file").write_text(text, encoding)
+    with pytest.raises(ScenarioError) as caught:
+        load_scenario(path)
+    assert str(caught.value).count("scalescope import") == mentions

@@ -1,11 +1,13 @@
 """Scenario files, and presets by name."""
 
 import os
+import re
+import shlex
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from ...notation.errors import ScenarioError, refuse, suggest
+from ...notation.errors import Problem, ScenarioError, refuse, suggest
 from ...notation.limits import MAX_FILE_BYTES
 from ...notation.yaml_text import lines_of, read_yaml, write_yaml
 from ...shipped_data import DATA
@@ -17,6 +19,7 @@ FOLDER_VARIABLE = "SCALESCOPE_PRESETS"
 SAVING_VARIABLE = "SCALESCOPE_SAVING"
 _SUFFIXES = (".json", ".yml", ".yaml")
 _PRESETS = DATA / "presets"
+_OWN_KEY = re.compile(rb"""(?:^|["'{,] *)(?:pools|jobs|autoscaler|scheduler|ray_clusters|scalescope)["']?:""", re.MULTILINE)
 
 
 def parse_scenario(text: str | bytes, settings: Mapping[str, object] | None = None) -> Scenario:
@@ -48,7 +51,21 @@ def load_scenario(source: str | Path, settings: Mapping[str, object] | None = No
         raise refuse("", f"There is no such file or preset. {suggest(path.stem, preset_files())}") from None
     except OSError as error:
         raise refuse("", f"The file cannot be read: {error.strerror}. Name a scenario file or a preset.") from None
-    return parse_scenario(text, settings)
+    try:
+        return parse_scenario(text, settings)
+    except ScenarioError as error:
+        raise _with_import_hint(error, path, text) from None
+
+
+def _with_import_hint(error: ScenarioError, path: Path, text: bytes) -> ScenarioError:
+    """Newcomers hand their cluster's own files to any command, and a list of unknown fields would lead them astray."""
+    text = text.replace(b"\0", b"")  # For UTF-16.
+    if _OWN_KEY.search(text) or not text.strip():
+        return error
+    remedy = f"first make a scenario with: scalescope import {shlex.quote(str(path))} > scenario.yaml"
+    if b"apiVersion" in text:
+        return refuse("", f"The file holds Kubernetes objects, not a scenario. To use them, {remedy}")
+    return ScenarioError([*error.problems, Problem("", f"If this is one of your cluster's own files, {remedy}")])
 
 
 def dump_scenario(scenario: Scenario) -> str:
