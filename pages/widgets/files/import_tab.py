@@ -37,8 +37,8 @@ _HEADINGS = {
     "Assumed": ":orange[:material/help:] **Assumed**",
     "Ignored": ":gray[:material/visibility_off:] **Ignored**",
 }
+_MANIFESTS = "Your manifests, such as Deployments, Jobs, JobSets, SparkApplications and quotas, or a dump"
 _OTHER_SOURCES = {
-    "Kubernetes": "Your manifests, such as Deployments, Jobs, JobSets, SparkApplications and quotas, or a dump",
     "Slurm": "`sacct -a -X -P -S 2026-03-01 -o JobID,Account,Submit,Start,End,Elapsed,State,AllocTRES`",
     "Anything else": "A job trace or a node list as CSV. You pick its columns here",
 }
@@ -121,7 +121,8 @@ def _next_step(batch: Batch) -> None:
 
 
 def _show_guide() -> None:
-    rows = [f"| {system} | {files} |" for system, files in [*import_guide(), *_OTHER_SOURCES.items()]]
+    sources = [("Kubernetes", _MANIFESTS), *import_guide(), *_OTHER_SOURCES.items()]
+    rows = [f"| {system} | {files} |" for system, files in sources]
     with st.container(key="import-guide", gap="xsmall"):
         st.markdown("**One file is enough.** What it does not give, such as the workload, gets a marked stand-in.")
         st.markdown("\n".join(["| You run | Drop in |", "|---|---|", *rows]))
