@@ -39,8 +39,16 @@ class _LoadedOnUse(TyperGroup):
             return None
         name = _COMMANDS[cmd_name]
         single = typer.Typer(add_completion=False, rich_markup_mode=None)
-        single.command(cmd_name)(getattr(import_module(f".{name}", __name__), name))
+        function = getattr(import_module(f".{name}", __name__), name)
+        single.command(cmd_name, short_help=function.__doc__.splitlines()[0])(function)  # Or --help cuts it off.
         return get_command(single)
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if args[0] not in _COMMANDS:  # Typer suggests only commands that are loaded.
+            from ..notation.errors import quote, suggest
+
+            ctx.fail(f"There is no command {quote(args[0])}. {suggest(args[0], _COMMANDS)}")
+        return super().resolve_command(ctx, args)
 
 
 app = typer.Typer(cls=_LoadedOnUse, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)

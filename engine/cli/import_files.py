@@ -22,8 +22,8 @@ from ..scenario.imported.stand_ins import stand_in_sentence
 from ..scenario.storing.files import dump_scenario
 from ..tables import Column, UnitQuestion, parse_column, units_of
 from ..tables.checkpoints import lacks_checkpoints, parse_interval, with_checkpoints
-from .common import AsJson, Assignments, blaming, read_settings, refused, refusing, warn
-from .output import read_file
+from .common import AsJson, Assignments, Force, blaming, read_settings, refused, refusing, warn
+from .output import read_file, write_file, writing
 
 _MOST_PODS = 20
 
@@ -64,10 +64,18 @@ def import_files(
         ),
     ] = None,
     assignments: Assignments = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="OUT.yaml", help="Default: standard output.")
+    ] = None,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Make a scenario from your cluster's files. A report of what was read, assumed and ignored goes to stderr."""
     settings = read_settings(assignments)
+    if output and not force:
+        with refusing("-o"), writing(output):
+            if output.is_file() and output.stat().st_size:  # Even an earlier import may have been tuned since.
+                raise refuse("", f"{output} exists. Name another file, or add --force to replace it.")
     try:
         imported = import_sources(paths, columns or (), tolerated or (), checkpoint_every, at)
     except ScenarioError as error:
@@ -77,9 +85,13 @@ def import_files(
     for line in report_lines(replace(imported, scenario=scenario)):
         warn(line)
     agreement = {AGREEMENT: imported.agreement.to_data()} if imported.agreement else {}
-    # As bytes, so that the file is UTF-8 whatever the terminal's encoding.
     text = json.dumps(scenario.model_dump(mode="json") | agreement) + "\n" if as_json else dump_scenario(scenario)
-    typer.echo(text.encode(), nl=False)
+    if not output:
+        typer.echo(text.encode(), nl=False)  # As bytes, so that it is UTF-8 whatever the terminal's encoding.
+        return
+    with refusing("-o"):
+        write_file(output, text)
+    warn(f"Wrote {output}. Next: scalescope run {shlex.quote(str(output))}, or upload it in the dashboard.")
 
 
 def import_sources(

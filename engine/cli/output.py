@@ -59,6 +59,8 @@ def read_file(path: Path, limit: int) -> bytes:
     try:
         with path.open("rb") as file:
             return file.read(limit + 1)
+    except IsADirectoryError:
+        raise refuse("", f"This is a folder. Name what you want from it, such as {path / '*.yaml'}.") from None
     except OSError as error:
         raise refuse("", f"The file cannot be read: {error.strerror}. Check its name and permissions.") from None
 

@@ -112,3 +112,8 @@ def test_run_loads_none_of_the_dashboards_libraries():
     loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
     assert "simpy" in loaded
     assert not loaded & {"pandas", "plotly", "streamlit"}
+
+
+def test_a_misspelt_command_is_refused_with_the_nearest_one():
+    result = invoke("improt")
+    assert (result.exit_code, "import?" in result.stderr) == (2, True)

@@ -66,3 +66,17 @@ def test_jobs_on_several_nodes_can_be_given_one_checkpoint_interval(tmp_path):
     jobs = parse_scenario(invoke(trace, "--checkpoint-every", "1h").stdout).jobs
     assert [job.checkpoint_every for job in jobs] == [3600, None]
     assert "needs a unit" in invoke(trace, "--checkpoint-every", "30").stderr
+
+
+def test_a_file_is_written_and_replaced_only_by_force(tmp_path):
+    output = tmp_path / "mine.yaml"
+    assert invoke(QUEUES, "-o", output).stdout == ""
+    assert output.read_text() == invoke(QUEUES).stdout
+    output.write_text("name: tuned")
+    assert (invoke(QUEUES, "-o", output).exit_code, output.read_text()) == (2, "name: tuned")
+    assert invoke(QUEUES, "-o", output, "--force").exit_code == 0
+    assert parse_scenario(output.read_text()).jobs
+
+
+def test_a_folder_is_refused_with_a_pattern_for_its_files(tmp_path):
+    assert str(tmp_path / "*.yaml") in invoke(tmp_path).stderr

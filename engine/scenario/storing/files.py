@@ -62,7 +62,7 @@ def _with_import_hint(error: ScenarioError, path: Path, text: bytes) -> Scenario
     text = text.replace(b"\0", b"")  # For UTF-16.
     if _OWN_KEY.search(text) or not text.strip():
         return error
-    remedy = f"first make a scenario with: scalescope import {shlex.quote(str(path))} > scenario.yaml"
+    remedy = f"first make a scenario with: scalescope import {shlex.quote(str(path))} -o scenario.yaml"
     if b"apiVersion" in text:
         return refuse("", f"The file holds Kubernetes objects, not a scenario. To use them, {remedy}")
     return ScenarioError([*error.problems, Problem("", f"If this is one of your cluster's own files, {remedy}")])

@@ -140,7 +140,7 @@ def _show_dump_command() -> None:
         if most_bytes_to_import() < MAX_IMPORT_BYTES:
             st.caption(
                 f"This shared server takes files of up to {MAX_UPLOAD_BYTES // 2**20} MiB. Pack a larger dump with "
-                "`gzip cluster.json`, or run `scalescope import cluster.json > cluster.yaml` and drop in the result."
+                "`gzip cluster.json`, or run `scalescope import cluster.json -o cluster.yaml` and drop in the result."
             )
 
 
