@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 # Without bytecode, every command, worker and server that a test starts would compile hundreds of modules again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-ray test-kubernetes lint bench docs
+.PHONY: run test test-ray test-kubernetes lint bench docs animation
 
 run: $(VENV)/.run
 	$(BIN)/python -m engine dashboard $(ARGS)
@@ -33,8 +33,12 @@ bench: $(VENV)/.test $(VENV)/.bench
 docs: $(VENV)/.run
 	$(BIN)/python -m docs.write_reference
 
+animation: $(VENV)/.test
+	$(BIN)/python -m tests.browser.animation
+
 $(VENV)/.run: requirements.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Scalescope needs Python 3.11 or later. Name one, as in: make run PYTHON=python3.12")'
+	@echo 'Installing the libraries into $(VENV). This takes a minute or two, the first time only.'
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet 'pip>=25.1' --requirement requirements.txt
 	touch $@

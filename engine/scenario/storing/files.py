@@ -19,7 +19,9 @@ FOLDER_VARIABLE = "SCALESCOPE_PRESETS"
 SAVING_VARIABLE = "SCALESCOPE_SAVING"
 _SUFFIXES = (".json", ".yml", ".yaml")
 _PRESETS = DATA / "presets"
-_OWN_KEY = re.compile(rb"""(?:^|["'{,] *)(?:pools|jobs|autoscaler|scheduler|ray_clusters|scalescope)["']?:""", re.MULTILINE)
+_OWN_KEY = re.compile(
+    rb"""(?:^|["'{,] *)(?:pools|jobs|autoscaler|scheduler|ray_clusters|scalescope)["']?:""", re.MULTILINE
+)
 
 
 def parse_scenario(text: str | bytes, settings: Mapping[str, object] | None = None) -> Scenario:
