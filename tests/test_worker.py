@@ -1,9 +1,11 @@
 import subprocess
+import tempfile
 import time
 from threading import BoundedSemaphore
 
 import pytest
 
+from engine.api.calls import Call
 from engine.notation.errors import Problem, ScenarioError
 from engine.worker import Holder, OnTheSpot, Task, Tasks, WorkerStopped, tasks
 from tests import worker_tasks as work
@@ -110,3 +112,14 @@ def test_idle_holders_take_no_slot_and_end_when_the_visitor_leaves(monkeypatch):
     wait_for(lambda: not any(map(is_alive, processes)))
     with pytest.raises(WorkerStopped, match="cancelled"):
         holders[1].call(work.pair_with, 1)
+
+
+@pytest.mark.parametrize("is_cancelled", [True, False])
+def test_a_call_that_is_cancelled_or_fails_leaves_no_files_even_while_it_is_kept(is_cancelled, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    call = Call(Tasks(), "import", divmod)  # It fails for lack of arguments.
+    assert any(tmp_path.iterdir())
+    if is_cancelled:
+        call.task.cancel()
+    wait_for(lambda: not any(tmp_path.iterdir()))
+    assert call.task.state == ("cancelled" if is_cancelled else "failed")

@@ -9,10 +9,11 @@ from functools import cached_property, partial
 from pathlib import Path
 from queue import SimpleQueue
 from tempfile import mkdtemp
+from threading import Thread
 from typing import Any, Generic, TypeVar
 
 from ..notation.errors import Problem, ScenarioError, refuse
-from ..worker import Tasks
+from ..worker import Task, Tasks
 
 __all__ = ["Call"]
 
@@ -36,6 +37,7 @@ class Call(Generic[_Result]):
             message = f"The server cannot write a temporary file: {error.strerror}."
             raise refuse("", f"{message} Free some space there, or use the scalescope command.") from None
         self.task = tasks.start(name, make_call, str(self._folder))
+        Thread(target=_remove_unless_done, args=(self.task, self._folder), daemon=True).start()
 
     @property
     def progress(self) -> tuple[float, str]:
@@ -53,6 +55,13 @@ class Call(Generic[_Result]):
     def _outcome(self) -> tuple[_Result, tuple[Problem, ...]]:
         outcome: tuple[_Result, tuple[Problem, ...]] = _take(self._folder / _OUTCOME)
         return outcome
+
+
+def _remove_unless_done(task: Task, folder: Path) -> None:
+    """The page keeps a call that was cancelled or has failed, and its worker may never have taken the files."""
+    task.ended.wait()
+    if task.state != "done":
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def make_call(folder: str) -> Iterator[tuple[float, str]]:
