@@ -103,6 +103,8 @@ def _long_list(file: str, text: str, lines_before: int, repeats: list[Problem]) 
     if len(text) <= _BATCH_CHARACTERS or not (opening := _ITEMS.match(text)) or _ANCHOR.search(text):
         return None
     start, end = opening.end(), closing.end() if (closing := _AFTER_ITEMS.search(text, opening.end())) else len(text)
+    if text.find("\nitems:", end - 1) >= 0:  # Another list was appended, and the last value of a key counts.
+        return None
     frame = _yaml(file, text[:start] + "\n" * text.count("\n", start, end) + text[end:], lines_before, repeats)
     items, batches, lines_before = list[object](), dict[int, Source](), lines_before + text.count("\n", 0, start)
     while start < end:

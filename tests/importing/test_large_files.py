@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine import ScenarioError
+from engine.formats import Report, file_text
 from engine.formats import documents as reading
-from engine.formats import file_text
 from engine.formats.json_text import json_documents
 from engine.importing import files
 from engine.kubernetes.manifests import listed_pods
@@ -57,6 +57,11 @@ def test_a_large_dump_gives_the_same_scenario_however_it_is_saved(text, pack, en
 def test_a_bad_value_is_named_by_its_line_its_field_and_its_object(text):
     place = f"line {line_with(text, '250m')}, items[9].spec.containers[0].resources.requests.cpu (Pod shop/last)"
     assert refusal(text.replace("250m", "lots")).startswith(f'file1: {place}: "lots" is not an amount')
+
+
+def test_of_two_long_lists_with_nothing_between_them_the_last_counts_as_the_report_says():
+    [document] = reading.documents("", YAML + YAML.replace("name: last", "name: later"), Report())
+    assert document.value["items"][-1]["metadata"]["name"] == "later"
 
 
 def test_a_bad_value_in_a_later_replica_is_not_taken_for_the_first_ones():
