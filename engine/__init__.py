@@ -31,8 +31,8 @@ _MODULES = {
     "ScenarioError": "notation.errors",
     "Scenario": "scenario.model.scenario",
     **dict.fromkeys(["Run", "simulate"], "python.run"),
-    **dict.fromkeys(["dump_scenario", "load_scenario", "with_settings"], "python.scenarios"),
-    **dict.fromkeys(["parse_scenario", "preset_names"], "scenario.storing.files"),
+    **dict.fromkeys(["dump_scenario", "load_scenario", "parse_scenario", "with_settings"], "python.scenarios"),
+    "preset_names": "scenario.storing.files",
 }
 """Each of the other names has a module of its own in `python`."""
 
@@ -43,10 +43,10 @@ if TYPE_CHECKING:
     from .python.export import export
     from .python.import_files import import_files
     from .python.run import Run, simulate
-    from .python.scenarios import dump_scenario, load_scenario, with_settings
+    from .python.scenarios import dump_scenario, load_scenario, parse_scenario, with_settings
     from .python.sweep import sweep
     from .scenario.model.scenario import Scenario
-    from .scenario.storing.files import parse_scenario, preset_names
+    from .scenario.storing.files import preset_names
 else:
 
     def __getattr__(name: str) -> object:

@@ -42,10 +42,10 @@ def warn_of(source: str, problems: Iterable[Problem | str]) -> None:
         warn(f"{source}: and {len(listed) - _MOST_PROBLEMS:,} more.")
 
 
-def refused(*lines: str) -> typer.Exit:
+def refused(*lines: Problem | str) -> typer.Exit:
     """Print why the input is refused. Returns the exit to raise."""
     for line in lines:
-        warn(line)
+        warn(str(line))
     return typer.Exit(REFUSED)
 
 

@@ -86,12 +86,12 @@ def run_together(
     return Comparison([Result.of(run) for run in runs], sources if sources[1:] else (), seeds), runs
 
 
-def under_system(scenario: Scenario, kind: str) -> Scenario:
+def under_system(scenario: Scenario, kind: str, option: str = "--switch ") -> Scenario:
     """It warns of what the switch changed. Raises `ScenarioError`."""
     from ..scenario.editing.switching import switched  # Other commands start sooner without it.
 
     switch = switched(scenario, *_choice(kind))
-    warn_of(f"Note: --switch {kind}", [*switch.changes, *switch.restored, *notes(switch.scenario)])
+    warn_of(f"Note: {option}{kind}", [*switch.changes, *switch.restored, *notes(switch.scenario)])
     return switch.scenario
 
 

@@ -11,7 +11,7 @@ from ..exporting.files import export as export_settings
 from ..exporting.replacing import loss_by_replacing
 from ..notation.errors import Problem, ScenarioError, quote, refuse, suggest
 from ..notation.limits import MAX_ORIGINAL_BYTES
-from ..run import simulate
+from ..run import Run, simulate
 from ..scenario.model.scenario import Scenario
 from .common import (
     AsJson,
@@ -58,15 +58,15 @@ def export(
 ) -> None:
     """Write a scenario's settings for the real system, or its run as CSV."""
     settings = read_settings(assignments)
-    with refusing(str(output)), writing(output or Path()):
-        if output and output.exists() and Path(source).exists() and output.samefile(source):
-            raise refuse("", "This is the scenario's own file. Name another file.")
+    if output:
+        with refusing(str(output)):
+            refuse_own_file(Path(source), output)
     with refusing(source):
         scenario = open_scenario(source, settings)
     try:
         to, result = export_to(scenario, to, original, output, everything=everything, force=force, source=source)
     except ScenarioError as error:
-        raise refused(*map(str, error.problems)) from None
+        raise refused(*error.problems) from None
     left_out = [f"{result.left_out_sentence} Add --all to write them."] if result.left_out else []
     notes = [*left_out, *result.notes]
     if as_json:
@@ -79,6 +79,12 @@ def export(
     warn_of("Note", notes)
 
 
+def refuse_own_file(source: Path, output: Path) -> None:
+    with writing(output):
+        if output.exists() and source.exists() and output.samefile(source):
+            raise refuse("", "This is the scenario's own file. Name another file.")
+
+
 def export_to(
     scenario: Scenario,
     to: str | None,
@@ -88,6 +94,7 @@ def export_to(
     everything: bool,
     force: bool,
     source: str = "",
+    run: Run | None = None,
 ) -> tuple[str, Export]:
     """Returns the format too. Raises `ScenarioError`, which names `source` for a problem with the scenario."""
     if to is not None and (to := to.strip().lower()) not in _CHOICES:
@@ -98,7 +105,10 @@ def export_to(
         given = (str(original), read_file(original, MAX_ORIGINAL_BYTES)) if original else None
     try:
         to = to or _default_format(scenario, given)
-        result = _table(scenario, to) if to in _TABLES else export_settings(scenario, to, given, everything=everything)
+        if to in _TABLES:
+            result = _table(run or simulate(scenario), to)
+        else:
+            result = export_settings(scenario, to, given, everything=everything)
     except ScenarioError as error:
         named = (
             each if getattr(each, "file", "") or not source else Problem(source, str(each)) for each in error.problems
@@ -134,9 +144,8 @@ def _default_format(scenario: Scenario, original: tuple[str, bytes] | None) -> s
     return suitable[0].key
 
 
-def _table(scenario: Scenario, name: str) -> Export:
+def _table(run: Run, name: str) -> Export:
     from ..analysis.run_tables import table_csv  # pandas is slow to load.
 
-    run = simulate(scenario)
     text = table_csv(run, name)
     return Export(text, text.encode(), f"{name}.csv", [], [run.stop_notice] if run.stop_notice else [])

@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -146,15 +146,12 @@ def _import_recording(path: Path, at: str | None, files: list[File], tolerated: 
     return import_moment(cluster, files, tolerated)
 
 
-def _as_option(field: str, column: Column) -> str:
-    return f"--column {shlex.quote(f'{field}={column}')}"
-
-
-def with_unit_hint(problem: Problem, spell: Callable[[str, Column], str] = _as_option) -> str:
+def with_unit_hint(problem: Problem) -> Problem:
     if not isinstance(problem, UnitQuestion):
-        return str(problem)
-    example = spell(problem.field, Column(problem.path, problem.likely_units[0]))
-    return f"{problem} Give the unit, as in {example}. The units are {', '.join(units_of(problem.field)[1:])}."
+        return problem
+    example = shlex.quote(f"{problem.field}={Column(problem.path, problem.likely_units[0])}")
+    hint = f"Give the unit, as in --column {example}. The units are {', '.join(units_of(problem.field)[1:])}."
+    return replace(problem, message=f"{problem.message} {hint}")
 
 
 def _check_tolerated(names: Iterable[str], imported: Imported) -> None:

@@ -12,7 +12,7 @@ from ..analysis.sweeps.one_run import ResultRow
 from ..analysis.sweeps.plan import SweepPlan
 from ..analysis.sweeps.results import SweepResults
 from ..notation.errors import ScenarioError, refuse
-from .common import refusing
+from .common import blaming
 from .output import write_file, writing
 
 
@@ -35,7 +35,7 @@ def earlier_results(plan: SweepPlan, output: Path | None, *, force: bool) -> Swe
     with writing(output):
         if not output.is_file() or not output.stat().st_size:
             return SweepResults(plan)
-    with suppress(ScenarioError) if force else refusing(str(output)):
+    with suppress(ScenarioError) if force else blaming(str(output)):
         earlier = stored_results(output)
         if earlier and earlier.plan.request == plan.request:
             return earlier if earlier.rows else SweepResults(plan)

@@ -32,6 +32,10 @@ class ScenarioError(Exception):
         self.problems = tuple(problems)
         super().__init__("\n".join(map(str, self.problems)))
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """For one that is raised in a pool's process. By default it would be made again from its message."""
+        return ScenarioError, (self.problems,)
+
 
 class BrokenRules(ValueError):
     """Raised inside a model's validator, with locations relative to that model."""

@@ -12,8 +12,9 @@ from ..cli.import_files import as_file, read_sources
 from ..live.backtest import running
 from ..live.backtest.wording import backtest_plot, error_tables, parting_sentence
 from .import_files import Input, as_sources, column_texts, unit_hints
-from .scenarios import plain_data
+from .scenarios import as_settings
 from .showing import as_frame, as_html, over_time, printed
+from .wording import refusals_in_python
 
 
 class Backtest:
@@ -56,7 +57,7 @@ def backtest(
     The sources are a recording, or a job trace with start times, and any files that configure the model. `nodes` has
     counts of nodes over time. Raises `ScenarioError`.
     """
-    with unit_hints():
+    with refusals_in_python(), unit_hints():
         recording, files = read_sources(as_sources(sources), column_texts(columns), "A backtest")
         counts = None if nodes is None else as_file(*as_sources([nodes]))
-        return Backtest(running.backtest(recording, files, plain_data(settings), counts))
+        return Backtest(running.backtest(recording, files, as_settings(settings), counts))

@@ -15,7 +15,7 @@ from ..charts.comparison import Picked, compared_cost_bars, compared_wait_bars, 
 from ..charts.report import report_of
 from ..cli.comparison_tables import every_table, print_comparison
 from ..run import Run
-from .scenarios import FilePath
+from .arguments import FilePath
 from .showing import as_figure, as_frame, as_html, over_time, pick, printed, write_report
 
 _Run = TypeVar("_Run", bound=Run)

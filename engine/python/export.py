@@ -1,11 +1,14 @@
 """A scenario's settings as the real systems' files."""
 
-from pathlib import Path
+from os import PathLike
 
 from ..cli.common import printable
-from ..cli.export import export_to
+from ..cli.export import export_to, refuse_own_file
 from ..exporting import files
-from .scenarios import FilePath, Source, load_scenario
+from .arguments import FilePath, as_path, wrong_type
+from .run import Run
+from .scenarios import Source, load_scenario
+from .wording import refusals_in_python
 
 
 class Export:
@@ -24,6 +27,7 @@ class Export:
         return "\n".join([self.text, *(f"# {printable(each)}" for each in remarks)])
 
 
+@refusals_in_python()
 def export(
     scenario: Source,
     to: str | None = None,
@@ -38,5 +42,11 @@ def export(
     With an `original`, only the tuned values change in it. With an `output`, the result is written there too, unless
     that would lose the file's content and `force` is not given. Raises `ScenarioError`.
     """
-    source, target = (None if each is None else Path(each) for each in (original, output))
-    return Export(export_to(load_scenario(scenario), to, source, target, everything=everything, force=force)[1])
+    if not isinstance(to, str | None):
+        raise wrong_type("to", 'the name of a format, such as "yunikorn"', to)
+    own = None if original is None else as_path("original", original)
+    file = None if output is None else as_path("output", output)
+    if file and isinstance(scenario, str | PathLike):
+        refuse_own_file(as_path("scenario", scenario), file)
+    run = scenario if isinstance(scenario, Run) else None
+    return Export(export_to(load_scenario(scenario), to, own, file, everything=everything, force=force, run=run)[1])

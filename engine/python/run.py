@@ -1,9 +1,11 @@
 """A run as Python's users get it."""
 
-from typing import TYPE_CHECKING, Literal
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Literal
 
 from .. import run as core
-from .scenarios import FilePath, Source, load_scenario, plain_data
+from .arguments import FilePath, Time, as_list, plain_data
+from .scenarios import Source, load_scenario
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,6 +26,14 @@ class Run(core.Run):
         from .run_views import notes_on
 
         return notes_on(self)
+
+    def snapshot(self, at: Time | None = None) -> dict[str, Any]:
+        """The state after every event up to and including that time; by default, the end."""
+        return super().snapshot(plain_data(at))
+
+    def snapshots(self, times: Iterable[Time]) -> list[dict[str, Any]]:
+        """Several snapshots, in the order asked for."""
+        return super().snapshots(as_list(times))
 
     def table(self, name: TableName = "asks") -> "pd.DataFrame":
         """Its asks, events, timelines, queues, nodes or findings, in seconds, dollars, cores and bytes."""
@@ -46,7 +56,7 @@ class Run(core.Run):
         pool: str | None = None,
         node: str | None = None,
         events: bool = False,
-        at: float | str | None = None,
+        at: Time | None = None,
         fixes: bool = True,
     ) -> "Why":
         """Why work is pending or nodes are still up at a moment, by default the end, and which settings change that.
@@ -78,6 +88,6 @@ class Run(core.Run):
         return player(self)
 
 
-def simulate(scenario: Source, at_least: float | str = 0) -> Run:
+def simulate(scenario: Source, at_least: Time = 0) -> Run:
     """Run a scenario to its end. One without a duration that settles before `at_least` is prolonged to then."""
     return Run.of(load_scenario(scenario), plain_data(at_least))

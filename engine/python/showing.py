@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from io import StringIO
-from pathlib import Path
 from typing import TypeVar
 
 import pandas as pd
@@ -15,15 +14,16 @@ from ..charts.report import REPORT_BEGINNING, fragment
 from ..cli.output import refuse_another_kind, write_file
 from ..cli.printer import Printer
 from ..notation.errors import quote, refuse, suggest
-from .scenarios import FilePath
+from .arguments import FilePath, as_path
+from .wording import refusals_in_python
 
 _Choice = TypeVar("_Choice")
 _TITLE_PIXELS, _FOOT_PIXELS = 50, 55
 
 
 def pick(noun: str, name: str, choices: Mapping[str, _Choice]) -> _Choice:
-    if name not in choices:
-        raise refuse("", f"There is no {noun} {quote(name)}. {suggest(str(name), choices)}")
+    if not isinstance(name, str) or name not in choices:
+        raise refuse("", f"There is no {noun} {quote(str(name))}. {suggest(str(name), choices)}")
     return choices[name]
 
 
@@ -62,7 +62,9 @@ def over_time(plot: Plot, title: str) -> go.Figure:
     return figure
 
 
+@refusals_in_python()
 def write_report(path: FilePath, html: Callable[[], str], *, force: bool) -> None:
+    file = as_path("path", path)
     if not force:
-        refuse_another_kind(Path(path), REPORT_BEGINNING, "a Scalescope report")
-    write_file(Path(path), html())
+        refuse_another_kind(file, REPORT_BEGINNING, "a Scalescope report")
+    write_file(file, html())

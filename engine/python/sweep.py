@@ -6,7 +6,7 @@ from contextlib import closing, nullcontext
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from time import monotonic, sleep
+from time import monotonic
 from typing import Any, Literal
 
 import pandas as pd
@@ -36,8 +36,10 @@ from ..scenario.editing.paths import type_value
 from ..scenario.imported.caveats import caveats
 from ..scenario.model.figures import Figure
 from ..worker import Task
-from .scenarios import FilePath, Source, load_scenario, plain_data
+from .arguments import FilePath, as_count, as_list, as_path, wrong_type
+from .scenarios import Source, load_scenario
 from .showing import as_figure, as_frame, as_html, pick, printed, write_report
+from .wording import refusals_in_python
 
 _POLL_SECONDS = 0.05
 _PROGRESS_SECONDS = 2
@@ -95,6 +97,7 @@ class Sweep:
         return as_html(f"{scenario.name}: a sweep", [*advice, table, *notes])
 
 
+@refusals_in_python()
 def sweep(
     scenario: Source,
     vary: Mapping[str, str | Iterable[object]] | None = None,
@@ -114,9 +117,13 @@ def sweep(
     was interrupted goes on where it stopped. Such a file may also stand in for the scenario. The others are the options
     of the `sweep` command.
     """
-    if workers is not None and workers < 1:
+    if not isinstance(vary, Mapping | None):
+        raise wrong_type("vary", 'a dict, such as {"pools[gpu].max": [2, 4, 8]}', vary)
+    seeds, budget = as_count("seeds", seeds), None if budget is None else as_count("budget", budget)
+    if workers is not None and (workers := as_count("workers", workers)) < 1:
         raise refuse("workers", f"{workers} is too few. Use 1 or more.")
-    file, log = Path(scenario) if isinstance(scenario, str | PathLike) else None, Path(output) if output else None
+    file = as_path("scenario", scenario) if isinstance(scenario, str | PathLike) else None
+    log = as_path("output", output) if output else None
     check_outputs(file or Path(), {"output": log})
     if file and (results := stored_results(file)):
         if vary or share or target or output or budget or seeds != 1:
@@ -134,8 +141,7 @@ def sweep(
 def _listed(values: object) -> str:
     if isinstance(values, str):
         return values
-    listed = values if isinstance(values, Iterable) and not isinstance(values, Mapping) else [values]
-    return ",".join(type_value(plain_data(each)) for each in listed)
+    return ",".join(map(type_value, as_list(values)))
 
 
 def _finished(results: SweepResults, workers: int | None, output: Path | None) -> SweepResults:
@@ -163,11 +169,11 @@ def _rows(results: SweepResults, workers: int | None) -> Generator[ResultRow]:
     try:
         while task.is_active or taken < len(task.results):
             if taken == len(task.results):
-                sleep(_POLL_SECONDS)
+                task.ended.wait(_POLL_SECONDS)
                 continue
             yield ResultRow.model_validate_json(task.results[taken])
             taken += 1
     finally:
         task.cancel()
-    if task.failure:
-        raise refuse("", task.failure)
+    if task.error:
+        raise task.error

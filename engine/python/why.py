@@ -8,7 +8,7 @@ from ..cli.common import printable
 from ..cli.why_replies import Choices, Reply, run_to
 from ..notation.errors import refuse
 from ..run import Run
-from .scenarios import plain_data
+from .arguments import Time, plain_data
 
 
 class Why:
@@ -27,8 +27,8 @@ class Why:
         return self._reply.text() + (f"\n\nNote: {printable(self._stop_notice)}" if self._stop_notice else "")
 
 
-def ask(run: Run, names: Mapping[str, str | None], at: float | str | None, *, fixes: bool) -> Why:
-    given = [(kind, name) for kind, name in names.items() if name is not None]
+def ask(run: Run, names: Mapping[str, str | None], at: Time | None, *, fixes: bool) -> Why:
+    given = [(kind, str(name)) for kind, name in names.items() if name is not None]
     if len(given) != 1:
         raise refuse("", "Ask about one thing: give one of job, queue, namespace, pool, node and events.")
     (kind, name), (run, time) = given[0], run_to(run.scenario, plain_data(at), run)

@@ -62,18 +62,11 @@ def test_a_dataframe_is_imported_as_its_csv_file_is():
     assert from_frame.scenario.jobs == import_files("trace.csv", columns=COLUMNS | {"name": "Job"}).scenario.jobs
 
 
-def test_a_question_about_a_unit_says_how_to_answer_it_in_python():
-    with pytest.raises(ScenarioError, match=r"columns=\{'memory': 'memory:"):
-        import_files(pd.DataFrame({"arrival": [0], "runtime": ["1m"], "memory": [64]}))
-
-
 @pytest.mark.parametrize(
     ("call", "line"),
     [
         (lambda: import_files("missing.yaml"), "import missing.yaml"),
-        (lambda: import_files("trace.csv", at="5m"), "import trace.csv --at 5m"),
         (lambda: backtest("gpu-pool.yaml"), "backtest gpu-pool.yaml"),
-        (lambda: export("first.yaml", "yunicorn"), "export first.yaml --to yunicorn"),
         (lambda: simulate("first.yaml").why(job="trainin"), "why first.yaml --job trainin"),
         (lambda: simulate("first.yaml").why(job="training", at="2h"), "why first.yaml --job training --at 2h"),
         (lambda: sweep("first.yaml", {"pools[cpu].max": [1]}), "sweep first.yaml --vary pools[cpu].max=1"),

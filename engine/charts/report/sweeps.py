@@ -30,11 +30,7 @@ _MOST_RUNS_AS_CSV = 2_000
 
 def sweep_report_html(results: SweepResults, wait: Figure) -> str:
     """It covers the runs so far, and compares `wait` with cost."""
-    plan, tags, scenario = (
-        results.plan,
-        tag_combinations(results, wait),
-        _to_pass_on(results),
-    )
+    plan, tags, scenario = results.plan, tag_combinations(results, wait), _to_pass_on(results)
     recommendation = recommend(results)
     advice = recommendation and describe_recommendation(results, recommendation)
     files = [("Combinations as CSV", "sweep.csv", combinations_csv(results, wait))]
