@@ -4,7 +4,8 @@ from collections import OrderedDict
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from heapq import heappop, heappush
-from itertools import chain, count, islice
+from itertools import count, islice
+from operator import itemgetter
 
 from ...notation.durations import TICKS_PER_SECOND
 from ...scenario.model import actions
@@ -99,7 +100,7 @@ class ControllerManager:
             case actions.Resize():
                 if workload.job not in self._spare_runtimes:
                     drawn = runtimes_of(workload.spec, self._cluster.scenario.seed, 1, stream="resized")
-                    self._spare_runtimes[workload.job] = chain.from_iterable(drawn)
+                    self._spare_runtimes[workload.job] = map(itemgetter(0), drawn)
                 workload.resize(action.to, self._spare_runtimes[workload.job])
             case actions.Suspend():
                 workload.hold(Suspended(action.job), Outcome.RESTARTED)
