@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from operator import attrgetter
 
 import simpy
+from msgspec import Struct
 
 from ..scenario.model.actions import Action
 from .events import Outcome
@@ -38,19 +38,18 @@ class Clock:
         self.next_time = None if math.isinf(following) else int(following)
 
 
-@dataclass(slots=True)
-class Due:
+class Due(Struct):
     """What is due in one cluster at one instant, in the order in which it happens."""
 
-    boots: list[Node] = field(default_factory=list)
-    finishes: list[Ask] = field(default_factory=list)
-    startups: list[Ask] = field(default_factory=list)
+    boots: list[Node] = []
+    finishes: list[Ask] = []
+    startups: list[Ask] = []
     """Asks whose start-up time ends, which one of the calls sees to."""
-    departures: list[tuple[Ask, Outcome]] = field(default_factory=list)
+    departures: list[tuple[Ask, Outcome]] = []
     """Asks whose grace period ends."""
-    arrivals: list[Arrival] = field(default_factory=list)
-    actions: list[Action] = field(default_factory=list)
-    calls: list[Callable[[], None]] = field(default_factory=list)
+    arrivals: list[Arrival] = []
+    actions: list[Action] = []
+    calls: list[Callable[[], None]] = []
     """Anything rare, such as a spot interruption."""
     awaited: bool = False
     """Whether a policy or an action needs the run to last until this instant."""

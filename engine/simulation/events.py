@@ -1,12 +1,13 @@
 """The event log's entries. With its scenario, the log is all that is needed to show any moment of a run.
 
-Times are ticks. The classes are not frozen only because frozen ones take three times as long to make.
+Times are ticks. Nothing that an event holds refers back to it, so the garbage collector need not track them.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from ..scenario.model.actions import Action
 from ..scenario.model.pool_machines import Machine
@@ -31,19 +32,16 @@ class Outcome(Enum):
     __hash__ = object.__hash__  # An enum's own is written in Python, and shows in a profile.
 
 
-@dataclass(slots=True)
-class Event:
+class Event(Struct, gc=False):
     time: int
 
 
-@dataclass(slots=True)
 class NodeEvent(Event):
     node: str
     pool: str | None
     """None for the head node."""
 
 
-@dataclass(slots=True)
 class NodeLaunched(NodeEvent):
     cause: Cause
     machine: Machine
@@ -53,24 +51,20 @@ class NodeLaunched(NodeEvent):
     """It is cordoned from the start, which is no drain."""
 
 
-@dataclass(slots=True)
 class NodeReady(NodeEvent):
     pass
 
 
-@dataclass(slots=True)
 class NodeDraining(NodeEvent):
     cause: Cause
 
 
-@dataclass(slots=True)
 class NodeRemoved(NodeEvent):
     """Its asks have ended before this."""
 
     cause: Cause
 
 
-@dataclass(slots=True)
 class NodeIsPod(Event):
     """In a child cluster: which of its parent's asks a node is. A node that has none yet is only a request."""
 
@@ -80,7 +74,6 @@ class NodeIsPod(Event):
     ask: int
 
 
-@dataclass(slots=True)
 class AsksSubmitted(Event):
     job: str
     asks: range
@@ -91,7 +84,6 @@ class AsksSubmitted(Event):
     """The name of their application if a controller wants them, as it may want one submission's pods at many times."""
 
 
-@dataclass(slots=True)
 class AskEvent(Event):
     job: str
     ask: int
@@ -99,7 +91,6 @@ class AskEvent(Event):
     """A placeholder holds room like an ask, but is counted neither as pending nor as running."""
 
 
-@dataclass(slots=True)
 class AskPlaced(AskEvent):
     node: str
     cause: Cause
@@ -109,7 +100,6 @@ class AskPlaced(AskEvent):
     """When the scheduler was given it. A controller may create a pod long after it is wanted."""
 
 
-@dataclass(slots=True)
 class NodeReserved(AskEvent):
     """It holds until the ask is placed, ends or reserves another node, or the node stops taking work."""
 
@@ -117,7 +107,6 @@ class NodeReserved(AskEvent):
     cause: Cause
 
 
-@dataclass(slots=True)
 class AskPreempted(AskEvent):
     """The ask was chosen as a victim. It runs on through its grace period, and `AskEnded` follows."""
 
@@ -127,7 +116,6 @@ class AskPreempted(AskEvent):
     cause: Cause
 
 
-@dataclass(slots=True)
 class CpusLent(AskEvent):
     """A parent task begins to wait for its nested tasks, or takes its CPUs back. It does so before it ends, too."""
 
@@ -135,7 +123,6 @@ class CpusLent(AskEvent):
     lent: bool
 
 
-@dataclass(slots=True)
 class AskEnded(AskEvent):
     node: str | None
     """None if it was still pending."""
@@ -154,7 +141,6 @@ class FlavorAmount(NamedTuple):
     amount: float
 
 
-@dataclass(slots=True)
 class WorkloadEvent(Event):
     """A workload is what is admitted and evicted whole: the pods of one application, or a single pod."""
 
@@ -163,12 +149,10 @@ class WorkloadEvent(Event):
     jobs: tuple[str, ...]
 
 
-@dataclass(slots=True)
 class WorkloadQueued(WorkloadEvent):
     """It is new, and waits for admission. One that is evicted waits again without another such event."""
 
 
-@dataclass(slots=True)
 class WorkloadAdmitted(WorkloadEvent):
     """An elastic workload is admitted again each time that it grows."""
 
@@ -180,7 +164,6 @@ class WorkloadAdmitted(WorkloadEvent):
     """For each job, the flavor of each resource."""
 
 
-@dataclass(slots=True)
 class WorkloadEvicted(WorkloadEvent):
     """Its pods are told to stop, and `QuotaReleased` follows. If it is preempted, so is each of its placed pods."""
 
@@ -189,14 +172,12 @@ class WorkloadEvicted(WorkloadEvent):
     cause: Cause
 
 
-@dataclass(slots=True)
 class QuotaReleased(WorkloadEvent):
     quota: tuple[FlavorAmount, ...]
     is_all: bool
     """Otherwise the workload is still admitted, and needs fewer pods."""
 
 
-@dataclass(slots=True)
 class AsksHeld(Event):
     """Pending pods begin or cease to wait for admission. One that ends while it is held has no further such event."""
 
@@ -205,21 +186,18 @@ class AsksHeld(Event):
     held: bool
 
 
-@dataclass(slots=True)
 class ActionTaken(Event):
     """Its effects follow as events of their own."""
 
     action: Action
 
 
-@dataclass(slots=True)
 class Noted(Event):
     """Something worth reporting that changes no ask or node itself, such as a launch that is held back."""
 
     cause: Cause
 
 
-@dataclass(slots=True)
 class ChildClusterEvent(Event):
     """An event of a cluster below the root. Its jobs, asks and nodes are that cluster's own, and are not billed."""
 

@@ -1,7 +1,9 @@
 """The events of a recording's nodes."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from ...formats import Found, Value
 from ...formats.instance_types import known_types

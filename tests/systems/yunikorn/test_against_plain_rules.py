@@ -1,6 +1,5 @@
-from dataclasses import replace
-
 from hypothesis import given
+from msgspec.structs import replace
 
 from engine.run import build
 from engine.simulation.cluster import Cluster
