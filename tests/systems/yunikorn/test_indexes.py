@@ -80,6 +80,31 @@ def test_shortlists_of_nodes_change_no_decision(node_sort, monkeypatch):
     assert any(isinstance(event, NodeReserved) for event in logs[0])
 
 
+def test_shortlists_of_nodes_tell_apart_amounts_that_floats_cannot(monkeypatch):
+    draw, memory, logs = random.Random(0), 2**48, []
+    jobs = [
+        {"name": f"j{index}", "at": index // 4, "runtime": draw.randint(5, 30)}
+        | {"resources": {"cpu": draw.randint(1, 999) / 1000, "memory": memory // draw.choice([2, 4]) + index % 3 - 1}}
+        for index in range(80)
+    ]
+    pool = {"name": "p", "resources": {"cpu": 4, "memory": memory}, "initial": 8}
+    scenario = from_data({"pools": [pool], "scheduler": {"kind": "yunikorn"}, "jobs": jobs})
+    for few in (1, 1000):
+        monkeypatch.setattr(nodes, "FEW_GROUPS", few)
+        logs.append(log_without_causes(build(scenario)))
+    assert logs[0] == logs[1]
+    assert any(isinstance(event, NodeReserved) for event in logs[0])
+
+
+def test_the_leaves_ahead_of_a_leaf_are_those_before_it_in_the_walk():
+    simulation, longest = build(own_shapes(2, "fair", nodes=5, jobs=16)), 0
+    while simulation.step():
+        walk = list(simulation.root.placement.listener.tree.root.order)
+        assert [leaf.leaves_ahead() for leaf in walk] == [walk[:position] for position in range(len(walk))]
+        longest = max(longest, len(walk))
+    assert longest > 2
+
+
 def test_jobs_of_their_own_shapes_are_scheduled_and_preempted_as_the_plain_rules_say():
     scenario = own_shapes(2, "fair", nodes=5, jobs=16)
     cluster, log = Cluster(scenario), log_without_causes(build(scenario))

@@ -29,6 +29,8 @@ class Allocations:
         self._ranked: list[tuple[_Rank, Ask]] = []
         self._listed: dict[QueueState, dict[Ask, _Rank]] = defaultdict(dict)
         """What each leaf has in `_ranked`, which catches up with the changed leaves only when it is needed."""
+        self._to_list: set[QueueState] = set()
+        self._exposed: set[QueueState] = set()
         self._changed: set[QueueState] = set()
         for leaf in leaves:
             leaf.watchers.append(self._changed)
@@ -48,11 +50,24 @@ class Allocations:
         if leaf := self.leaf_of.pop(ask, None):
             del self.rank[ask], self.in_leaf[leaf][ask]
 
-    def by_rank(self) -> Iterator[Ask]:
-        """It leaves out the leaves that their guarantees protect from every other."""
+    def exposed(self) -> set[QueueState]:
+        """The leaves that have asks, less those that their guarantees protect from every other."""
         while self._changed:
             leaf = self._changed.pop()
-            listed, exposed = self._listed[leaf], {} if self._is_safe(leaf) else self.in_leaf.get(leaf, {})
+            if self.in_leaf.get(leaf) and not self._is_safe(leaf):
+                self._exposed.add(leaf)
+                self._to_list.add(leaf)
+            elif leaf in self._exposed:
+                self._exposed.remove(leaf)
+                self._to_list.add(leaf)
+        return self._exposed
+
+    def by_rank(self) -> Iterator[Ask]:
+        """Those in the exposed leaves."""
+        leaves = self.exposed()
+        while self._to_list:
+            leaf = self._to_list.pop()
+            listed, exposed = self._listed[leaf], self.in_leaf[leaf] if leaf in leaves else {}
             for ask in listed.keys() - exposed:
                 del self._ranked[bisect_left(self._ranked, (listed.pop(ask), ask))]
             for ask in exposed.keys() - listed:
@@ -62,6 +77,4 @@ class Allocations:
 
     def _is_safe(self, leaf: QueueState) -> bool:
         """`guaranteed_queues` is then the leaf alone, whoever asks."""
-        if not leaf.guaranteed or leaf.is_over_guarantee() or leaf in self._prefixes:
-            return False
-        return not any(queue.guaranteed for queue in leaf.lineage[1:])
+        return leaf.guaranteeing == [leaf] and not (leaf.is_over_guarantee() or leaf in self._prefixes)

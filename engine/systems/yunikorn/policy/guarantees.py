@@ -11,12 +11,11 @@ def guaranteed_queues(queue: QueueState, ask_queue: QueueState) -> list[QueueSta
     if queue is ask_queue and ask_queue.guaranteed:
         return [ask_queue]
     found = []
-    for above in queue.lineage:
-        if above.guaranteed:
-            # YuniKorn recognises ancestors by their prefix alone, so root.q1 passes for one of root.q10.
-            if ask_queue.guaranteed and ask_queue.path.startswith(above.path):
-                break
-            found.append(above)
+    for above in queue.guaranteeing:
+        # YuniKorn recognises ancestors by their prefix alone, so root.q1 passes for one of root.q10.
+        if ask_queue.guaranteed and ask_queue.path.startswith(above.path):
+            break
+        found.append(above)
     return found
 
 
@@ -34,40 +33,45 @@ class GuaranteeSnapshot:
     """YuniKorn's `QueuePreemptionSnapshot`: what is left after some moves. Earlier victims count as gone."""
 
     def __init__(self, ask_queue: QueueState, guaranteed_queues: GuaranteedQueues) -> None:
-        self._ask_queue = ask_queue
-        self.guaranteed_queues = guaranteed_queues
+        self.above_ask = guaranteed_queues[ask_queue]
+        self._guaranteed_queues = guaranteed_queues
         self._left: dict[QueueState, Limit] = {}
 
     def reset(self) -> None:
         self._left.clear()
 
     def add(self, leaf: QueueState, amounts: Vector) -> None:
-        self._move(leaf, amounts, -1)
+        for queue in leaf.guaranteeing:
+            left = self._left.get(queue) or self._copy_left(queue)
+            for index in left:
+                left[index] -= amounts[index]
 
     def take(self, leaf: QueueState, amounts: Vector) -> None:
-        self._move(leaf, amounts, 1)
+        for queue in leaf.guaranteeing:
+            left = self._left.get(queue) or self._copy_left(queue)
+            for index in left:
+                left[index] += amounts[index]
 
-    def _move(self, leaf: QueueState, amounts: Vector, sign: int) -> None:
-        for queue in leaf.lineage:
-            if queue.guaranteed:
-                left = self._left.get(queue) or self._left.setdefault(queue, queue.guarantee_left().copy())
-                for index in left:
-                    left[index] += sign * amounts[index]
+    def _copy_left(self, queue: QueueState) -> Limit:
+        left = self._left[queue] = queue.guarantee_left().copy()
+        return left
 
-    def _falls_short(self, leaf: QueueState, amounts: Vector, copies: int) -> bool:
-        """Whether a guarantee over the leaf has less left than so many such asks, in a resource that they need."""
-        for queue in self.guaranteed_queues[leaf]:
-            for index, left in (self._left.get(queue) or queue.guarantee_left()).items():
-                if amounts[index] and left < copies * amounts[index]:
+    def _falls_short(self, queues: list[QueueState], amounts: Vector, copies: int) -> bool:
+        """Whether one of the guarantees has less left than so many such asks, in a resource that they need."""
+        for queue in queues:
+            left = self._left.get(queue) or queue.guarantee_left()
+            for index in left:
+                if left[index] < copies * amounts[index] and amounts[index]:
                     return True
         return False
 
-    def is_overdrawn(self, leaf: QueueState, shape: Shape) -> bool:
-        return self._falls_short(leaf, shape.amounts, 0)
-
     def is_over(self, leaf: QueueState, shape: Shape) -> bool:
         """A leaf that no guarantee protects is always over."""
-        return not self.guaranteed_queues[leaf] or self._falls_short(leaf, shape.amounts, 0)
+        above = self._guaranteed_queues[leaf]
+        return not above or self._falls_short(above, shape.amounts, 0)
+
+    def ask_queue_is_overdrawn(self, shape: Shape) -> bool:
+        return self._falls_short(self.above_ask, shape.amounts, 0)
 
     def ask_queue_can_take(self, amounts: Vector) -> bool:
-        return not self._falls_short(self._ask_queue, amounts, 1)
+        return not self._falls_short(self.above_ask, amounts, 1)

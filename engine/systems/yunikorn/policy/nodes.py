@@ -4,7 +4,7 @@ import math
 from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from heapq import merge
 from itertools import groupby
 from operator import attrgetter
@@ -41,15 +41,17 @@ class UnreservedNodes:
         """The shapes with rules about other pods that have found no node since the last change that bears on them."""
         self._seen_room: dict[Shape, NodeGroup] = {}
         self._seen_holder: dict[Shape, NodeKind] = {}
+        self._room_table: RoomTable | None = None
         # Under load the same few groups empty and fill all the time.
         self._empty_group = lru_cache(256)(self._new_group)
         self._waste = lru_cache(1024)(_waste_on)
 
-    @cached_property
     def _table(self) -> "RoomTable":
-        from .room_table import RoomTable  # A small cluster need not wait for NumPy to load.
+        if not self._room_table:  # A `cached_property` would slow the reading of all the other attributes.
+            from .room_table import RoomTable  # A small cluster need not wait for NumPy to load.
 
-        return RoomTable(self.groups)
+            self._room_table = RoomTable(self.groups)
+        return self._room_table
 
     def in_pool(self, pool: MachinePool, shape: Shape) -> Iterator[Node]:
         """Those whose labels and taints suit the shape, in order of creation."""
@@ -114,7 +116,9 @@ class UnreservedNodes:
             return True
         if self.serial - as_of >= FEW_GROUPS:
             return self.first_with_room(shape) is not None
-        for group in self.groups.newer_than(as_of):
+        for group in reversed(self.groups.values()):
+            if group.serial <= as_of:
+                break
             if shape.fits(group.kind, group.free):
                 self._seen_room[shape] = group
                 return True
@@ -126,7 +130,7 @@ class UnreservedNodes:
         groups = self._in_order
         if len(groups) <= FEW_GROUPS or shape.fits(groups[0].kind, groups[0].free):
             return groups
-        return self._table.with_room(shape)
+        return self._table().with_room(shape)
 
     def first_with_room(self, shape: Shape) -> Node | None:
         if shape in self._ruled:
@@ -170,7 +174,7 @@ class UnreservedNodes:
 
     def best_to_reserve(self, shape: Shape) -> Node:
         """The node on which waiting wastes least. One of them must be able to hold the ask."""
-        groups = self._in_order if len(self._in_order) <= FEW_GROUPS else self._table.least_wasteful(shape)
+        groups = self._in_order if len(self._in_order) <= FEW_GROUPS else self._table().least_wasteful(shape)
         if len(groups) > 1:
             groups = [min(groups, key=lambda group: (self._waste(shape, group), group.key[0], group.nodes[0].order))]
         return groups[0].nodes[0]

@@ -39,8 +39,8 @@ class Preemptor:
 
     def _walk(self, trying: Container[QueueState], ahead_of: Ask | None) -> list[Decision]:
         last = self._cache.group_of[ahead_of].app.backlog.leaf if ahead_of else None
-        for leaf in filter(trying.__contains__, self._order.ahead_of(last)):
-            if decided := self._attempt(leaf, None):
+        for leaf in last.leaves_ahead() if last else self._order:
+            if leaf in trying and (decided := self._attempt(leaf, None)):
                 return decided
         return self._attempt(last, ahead_of) if last and last in trying else []
 
@@ -54,10 +54,12 @@ class Preemptor:
             leaves.sort(key=QueueState.place_in_order)
         for leaf in leaves:
             if decided := self._attempt(leaf, None):
-                timers.fail(hopeless.intersection(self._order.ahead_of(leaf)))
+                if hopeless:
+                    timers.fail(hopeless.intersection(leaf.leaves_ahead()))
                 return decided
         timers.fail(hopeless)
-        return self._attempt_remaining([leaf for leaf in leaves if timers.due(leaf)])
+        unfinished = list(filter(timers.due, leaves))
+        return self._attempt_remaining(unfinished) if unfinished else []
 
     def _attempt(self, leaf: QueueState, ahead_of: Ask | None) -> list[Decision]:
         due = self._timers.due(leaf)
@@ -65,7 +67,7 @@ class Preemptor:
             return []
         stop = (self._cache.group_of[ahead_of].position, ahead_of.id) if ahead_of else None
         attempts, admits = ATTEMPTS_PER_CYCLE, leaf.admits_application()
-        for group in sorted(due, key=_POSITION):
+        for group in sorted(due, key=_POSITION) if len(due) > 1 else list(due):
             position = group.position
             if not attempts or (stop and position > stop[0]):
                 return []

@@ -149,8 +149,8 @@ class PreemptionTimers:
     def _plan_retries(self) -> None:
         while self._changed:
             leaf = self._changed.pop()
-            retry = self._phases.next_after(leaf, self._now)
-            if retry is None or not leaf.any_could_be_entitled():
+            is_hopeful = leaf.pending_groups and leaf.any_could_be_entitled()
+            if (retry := self._phases.next_after(leaf, self._now) if is_hopeful else None) is None:
                 self._retry_at.pop(leaf, None)
             elif retry != self._retry_at.get(leaf):
                 self._retry_at[leaf] = retry

@@ -2,9 +2,8 @@
 
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator
-from functools import partial
-from itertools import chain, islice, takewhile
-from operator import attrgetter, is_not
+from itertools import chain, islice
+from operator import attrgetter
 from typing import Any, Generic, Protocol, Self, TypeVar
 
 _WAITING_LEAVES = attrgetter("waiting_leaves")
@@ -54,9 +53,6 @@ class QueueOrder(Generic[_Queue]):
 
     def all_changed(self) -> None:
         self.changed.update(self._children)
-
-    def ahead_of(self, leaf: _Queue | None) -> Iterator[_Queue]:
-        return takewhile(partial(is_not, leaf), self)
 
     def sort(self, leaves: Collection[_Queue]) -> Iterable[_Queue]:
         """For some of its leaves with pending asks. It walks only as far as it is read."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import ChainMap
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
 from operator import add, sub, truediv
 from typing import Any
 
@@ -56,6 +55,9 @@ class QueueState:
         self.order: QueueOrder[QueueState] = QueueOrder(priority_first=self.properties.priority_first)
         self.waiting_leaves: Iterable[QueueState] = (self,)
         """Its part of its parent's order."""
+        self._descent: list[tuple[QueueOrder[QueueState], QueueState]] = (
+            [*parent._descent, (parent.order, self)] if parent else []
+        )
         self._changed_siblings: set[QueueState] = parent.order.changed if parent else set()
         self.watchers: list[set[QueueState]] = []
         """A leaf is added to each of these whenever its use, its pending asks or its limits change."""
@@ -72,6 +74,7 @@ class QueueState:
         self.pending_shapes = ShapeCounts()
         self._pending_priorities: dict[float, int] = {}
         """As its parent sees them."""
+        self._top_priority = 0.0
         self.is_blocked = False
         """The walk has found that no ask in it can act, whatever the nodes offer, until it changes."""
         self._guarantee: _Guarantee | None = None
@@ -86,6 +89,7 @@ class QueueState:
 
     def limits_changed(self) -> None:
         """Its own, or an ancestor's."""
+        self.guaranteeing = [queue for queue in self.lineage if queue.guaranteed]
         self._limiting_apps = [queue for queue in self.lineage if queue.max_applications]
         self._limiting = [queue for queue in self.lineage if queue.max or not queue.parent]
         self.changed()
@@ -139,13 +143,13 @@ class QueueState:
     def could_be_entitled(self, shape: Shape) -> bool:
         """The quick part of the test for preemption. Under an ancestor's guarantee it takes the victims to tell."""
         if not self.guaranteed:
-            return any(queue.guaranteed for queue in self.lineage)
+            return bool(self.guaranteeing)
         return within(shape.amounts, self.guarantee_left())
 
     def any_could_be_entitled(self) -> bool:
         """The same for its pending asks."""
         if not self.guaranteed:
-            return any(queue.guaranteed for queue in self.lineage)
+            return bool(self.guaranteeing)
         guarantee = self._guarantee or self._count_guarantee()
         if guarantee.covers_an_ask is None:
             guarantee.covers_an_ask = any(self.pending_shapes.within(guarantee.left))
@@ -159,9 +163,11 @@ class QueueState:
         return (self._guarantee or self._count_guarantee()).is_over
 
     def _count_guarantee(self) -> _Guarantee:
-        left = {at: most - self.allocated[at] + self.preempting[at] for at, most in self.guaranteed.items()}
-        self._guarantee = _Guarantee(left, min(left.values(), default=0) < 0)
-        return self._guarantee
+        guarantee = self._guarantee = _Guarantee({}, False)
+        for index, most in self.guaranteed.items():
+            left = guarantee.left[index] = most - self.allocated[index] + self.preempting[index]
+            guarantee.is_over |= left < 0
+        return guarantee
 
     @property
     def is_at_max_applications(self) -> bool:
@@ -182,6 +188,9 @@ class QueueState:
             counts[priority] = counts.get(priority, 0) + count
             if not counts[priority]:
                 del counts[priority]
+                queue._top_priority = max(counts, default=0)
+            elif len(counts) == 1 or priority > queue._top_priority:
+                queue._top_priority = priority
 
     def allocate(self, amounts: Vector) -> None:
         for queue in self.lineage:
@@ -216,12 +225,22 @@ class QueueState:
     def sort_key(self, priority_first: bool) -> tuple[Any, ...]:
         # A pending total that is at least as large in every resource, and larger in one, has the larger sum.
         if priority_first:
-            return -max(self._pending_priorities), self.share(), -self._pending_total, self.position
-        return self.share(), -max(self._pending_priorities), -self._pending_total, self.position
+            return -self._top_priority, self.share(), -self._pending_total, self.position
+        return self.share(), -self._top_priority, -self._pending_total, self.position
 
     def place_in_order(self) -> list[tuple[Any, ...]]:
         """Leaves with pending asks sort by this as the walk meets them."""
-        return [parent.order.key_of(child) for parent, child in pairwise(reversed(self.lineage))]
+        return [order.key_of(child) for order, child in self._descent]
+
+    def leaves_ahead(self) -> list[QueueState]:
+        """The leaves with pending asks that the walk meets before this one, which has some too."""
+        ahead: list[QueueState] = []
+        for order, child in self._descent:
+            for sibling in order.children():
+                if sibling is child:
+                    break
+                ahead += sibling.waiting_leaves
+        return ahead
 
     def share(self) -> float | list[float]:
         """Use of a resource is measured against the guarantee, or else the nearest max."""

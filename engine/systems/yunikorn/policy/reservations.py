@@ -2,9 +2,10 @@
 
 from bisect import bisect_left, insort
 from collections import OrderedDict, defaultdict
-from dataclasses import dataclass
 from itertools import count
 from operator import attrgetter
+
+from msgspec import Struct
 
 from ....simulation.state import Ask, Node, NodeState, Shape
 from ....simulation.vectors import Vector, fits
@@ -16,8 +17,7 @@ _SERIAL = attrgetter("serial")
 _READY = NodeState.READY  # Looking a member up on its enum shows in a profile.
 
 
-@dataclass(slots=True, eq=False)
-class Reservation:
+class Reservation(Struct, eq=False):
     serial: int
     ask: Ask
     leaf: QueueState
@@ -55,7 +55,8 @@ class Reservations:
             leaves[leaf] = OrderedDict()
         leaves[leaf][reservation] = None
         self._nodes.discard(node)
-        self.node_changed(node)
+        if fits(ask.shape.needs, node.free):
+            self._toggle_met(reservation)
 
     def drop(self, ask: Ask) -> Node | None:
         """Returns the node that it had reserved."""

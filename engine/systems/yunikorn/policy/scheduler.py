@@ -1,7 +1,6 @@
 """YuniKorn's scheduling cycle: reserved asks first, then gangs' placeholders, then a walk through the queues."""
 
 from collections.abc import Mapping, Sequence
-from itertools import filterfalse
 from operator import attrgetter
 
 from ....simulation.decisions import Decision, Place, Reserve
@@ -34,22 +33,25 @@ class YuniKorn:
             or (cache.required.to_try and cache.required.decide())
             or (cache.gangs.deadlines and cache.gangs.time_out(now))
             or (cache.quota_preemption.deadlines and cache.quota_preemption.decide(now))
-            or (cache.reservations.of_ask and self._try_reserved_allocate())
+            or (cache.reservations.of_ask and not cache.is_settled and self._try_reserved_allocate())
             or (cache.gangs.changed and cache.gangs.replace_placeholders(now))
             or self._try_allocate()
-            or cache.unschedulable.mark(self._root, now)
+            or (cache.unschedulable.mark(self._root, now) if cache.unschedulable.has_autoscaler else ())
         )
 
     def next_wake(self, now: int) -> int | None:
         cache = self._cache
-        wakes = [
+        earliest = None
+        for wake in (
             cache.end_instant(),
             self._preemptor.next_wake(),
-            cache.gangs.next_deadline(),
-            cache.unschedulable.next_wake(now),
+            cache.gangs.next_deadline() if cache.gangs.deadlines else None,
+            cache.unschedulable.next_wake(now) if cache.unschedulable.has_autoscaler else None,
             *cache.quota_preemption.deadlines.values(),
-        ]
-        return min([wake for wake in wakes if wake is not None and wake > now], default=None)
+        ):
+            if wake is not None and wake > now and (earliest is None or wake < earliest):
+                earliest = wake
+        return earliest
 
     def demand(self) -> Sequence[Demand]:
         return self._cache.unschedulable.demand()
@@ -70,12 +72,16 @@ class YuniKorn:
 
     def _try_allocate(self) -> list[Decision]:
         """Walk the leaves in queue order until an ask preempts, is placed or reserves a node."""
-        ask = self._first_to_place_or_reserve(self._root) if self._nodes.group_of else None
+        may_find = self._nodes.group_of and not self._cache.is_settled
+        ask = self._first_to_place_or_reserve(self._root) if may_find else None
+        self._cache.is_settled = not ask
         return self._preemptor.decide(ahead_of=ask) or ([self._place_or_reserve(ask)] if ask else [])
 
     def _first_to_place_or_reserve(self, parent: QueueState) -> Ask | None:
         is_first = True
-        for queue in filterfalse(_IS_BLOCKED, parent.order.children()):
+        for queue in parent.order.children():
+            if queue.is_blocked:
+                continue
             backlog = self._cache.backlogs.get(queue)
             if ask := self._first_in_leaf(backlog) if backlog else self._first_to_place_or_reserve(queue):
                 return ask

@@ -45,6 +45,8 @@ class SchedulerCache:
         self.last_change = 0
         self._changed = False
         """Whether anything has changed since the last cycle."""
+        self.is_settled = False
+        """A cycle has found no ask to place or reserve for, and only time has passed since."""
         self.tree = QueueTree(scenario.queue_tree(), space, queue_type)
         self.backlogs = {leaf: Backlog(leaf) for leaf in self.tree.root.leaves()}
         self.predicates = Predicates(cluster)
@@ -77,8 +79,10 @@ class SchedulerCache:
             while self._too_new and now - self._too_new[0].created_at > _RESERVATION_AGE_TICKS:
                 group = self._too_new.popleft()
                 group.app.backlog.allow_reservations(group)
+                self.is_settled = False
         if self._changed:
             self._changed, self.unschedulable.is_stale, self.last_change = False, True, now
+            self.is_settled = False
             self.searches.clear()
             while self._reopened:
                 for leaf in self._reopened.pop().leaves():
@@ -238,14 +242,16 @@ class SchedulerCache:
             self.preemption_timers.add(group)
         app.backlog.add(group, asks)
         self.group_of.update(dict.fromkeys(asks, group))
-        self.unschedulable.joined_backlog(group, len(asks))
+        if self.unschedulable.has_autoscaler:
+            self.unschedulable.joined_backlog(group, len(asks))
         self._changed = True
 
     def _leave_backlog(self, ask: Ask) -> AskGroup | None:
         if group := self.group_of.pop(ask, None):
             group.app.backlog.remove(group, ask)
             self.preemption_timers.left_backlog(group, ask)
-            self.unschedulable.left_backlog(group, ask)
+            if self.unschedulable.has_autoscaler:
+                self.unschedulable.left_backlog(group, ask)
         return group
 
     def _set_allocated(self, app: AppState, allocated: Vector) -> None:

@@ -25,7 +25,8 @@ class UnschedulableAsks:
         self.is_stale = False
         """Whether anything has changed since the last walk."""
         self._last_walk = -1
-        self._has_autoscaler = cluster.scenario.has(Feature.AUTOSCALER)
+        self.has_autoscaler = cluster.scenario.has(Feature.AUTOSCALER)
+        """Without one, nothing is marked."""
         self._respects_quotas = not cluster.scenario.faults.show_over_quota
         self._space = cluster.space
         self._backlogs = backlogs
@@ -46,7 +47,7 @@ class UnschedulableAsks:
             self._explained.discard(group)
 
     def next_wake(self, now: int) -> int | None:
-        needs_walk = self._has_autoscaler and self.is_stale and any(self._unmarked.values())
+        needs_walk = self.is_stale and any(self._unmarked.values())
         return now + WALK_TICKS - now % WALK_TICKS if needs_walk else None
 
     def demand(self) -> list[Demand]:

@@ -1,7 +1,7 @@
 """The search for a node and victims on behalf of a queue that is under its guarantee."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property, reduce
+from functools import reduce
 from itertools import chain, compress
 from operator import attrgetter, lt, or_
 from typing import NamedTuple
@@ -59,6 +59,7 @@ class VictimSearch:
         self._shape = shape
         self._named = set(shape.named)
         self._allocations = allocations
+        self._exposed = allocations.exposed()
         self._nodes = nodes
         self._snapshot = GuaranteeSnapshot(leaf, victim_queues.guaranteed_queues)
         self.fence = victim_queues.fence
@@ -66,17 +67,22 @@ class VictimSearch:
         self.too_large: dict[JobState, None] = {}
         """The jobs whose asks were larger than what is left of the asking queue's guarantee, in the tries so far."""
         self.is_entitled = self._is_entitled()
-        self.could_succeed = self.is_entitled and any(self._leaves[each] > OUT_OF_REACH for each in allocations.in_leaf)
+        self.could_succeed = self.is_entitled and any(self._leaves[each] > OUT_OF_REACH for each in self._exposed)
         self._results: dict[Node | None, PreemptionResult | None] = {}
+        self._best_unreserved: CandidateNode | None = None
 
     def result(self, reserved: Node | None) -> PreemptionResult | None:
         """`reserved` is the ask's own reservation, which closes that node to the others only."""
         if self.could_succeed and reserved not in self._results:
-            best, own = self._best_unreserved_node, reserved and self.evaluate(reserved)
+            if not self._results and self._nodes.group_of:
+                self._best_unreserved = self._best_unreserved_node()
+            best, own = self._best_unreserved, reserved and self.evaluate(reserved)
             if own and not (best and best < own):
                 self._results[reserved] = self._result_for(own)
             else:
-                self._results[reserved] = self.result(None) if reserved else best and self._result_for(best)
+                if None not in self._results:
+                    self._results[None] = best and self._result_for(best)
+                self._results[reserved] = self._results[None]
         return self._results.get(reserved)
 
     def barrier(self, leaf: QueueState) -> Barrier | None:
@@ -97,17 +103,19 @@ class VictimSearch:
         return sorted(self._in_reach(asks), key=self._allocations.rank.__getitem__)
 
     def _in_reach(self, asks: Iterable[Ask]) -> Iterator[Ask]:
-        leaf_of, highest, named, is_pod = self._allocations.leaf_of, self._leaves, self._named, self._shape.is_pod
-        return (
-            ask
-            for ask in asks
-            if ask in leaf_of
-            and ask.job.spec.priority <= highest[leaf_of[ask]]
-            and (not named.isdisjoint(ask.shape.named) or (is_pod and ask.shape.is_pod))
-        )
+        leaf_of, exposed, highest = self._allocations.leaf_of, self._exposed, self._leaves
+        named, is_pod = self._named, self._shape.is_pod
+        for ask in asks:
+            leaf = leaf_of.get(ask)
+            if (
+                leaf in exposed
+                and ask.job.spec.priority <= highest[leaf]
+                and (not named.isdisjoint(ask.shape.named) or (is_pod and ask.shape.is_pod))
+            ):
+                yield ask
 
     def _is_entitled(self) -> bool:
-        snapshot, guaranteed_queues = self._snapshot, self._snapshot.guaranteed_queues[self._leaf]
+        snapshot, guaranteed_queues = self._snapshot, self._snapshot.above_ask
         if not guaranteed_queues:
             return False
         if snapshot.ask_queue_can_take(self._shape.amounts):
@@ -118,11 +126,10 @@ class VictimSearch:
             if self._leaves[leaf] > OUT_OF_REACH:
                 for ask in self._in_reach(self._allocations.in_leaf[leaf]):
                     snapshot.take(leaf, ask.shape.amounts)
-                    if not snapshot.is_overdrawn(self._leaf, self._shape):
+                    if not snapshot.ask_queue_is_overdrawn(self._shape):
                         return True
         return False
 
-    @cached_property
     def _best_unreserved_node(self) -> CandidateNode | None:
         fewest = 0 if self._nodes.have_room(self._shape) else 1
         best = None
@@ -184,8 +191,8 @@ class VictimSearch:
             snapshot.take(self._allocations.leaf_of[ask], ask.shape.amounts)
         additional: Iterable[Ask] = self._additional_victims(candidate.victims)
         # Further victims cannot overdraw the asking queue's guarantee, nor restore it, unless it is overdrawn now.
-        if snapshot.is_overdrawn(self._leaf, self._shape):
-            if (additional := list(additional)) and snapshot.is_overdrawn(self._leaf, self._shape):
+        if snapshot.ask_queue_is_overdrawn(self._shape):
+            if (additional := list(additional)) and snapshot.ask_queue_is_overdrawn(self._shape):
                 return []
         elif enough := self._until_covered(candidate.victims):
             return enough
@@ -196,7 +203,7 @@ class VictimSearch:
 
     def _additional_victims(self, chosen: list[Ask]) -> Iterator[Ask]:
         snapshot, allocations = self._snapshot, self._allocations
-        guaranteed = [index for queue in snapshot.guaranteed_queues[self._leaf] for index in queue.guaranteed]
+        guaranteed = {index for queue in snapshot.above_ask for index in queue.guaranteed}
         for ask in self._in_reach(allocations.by_rank()):
             leaf, amounts = allocations.leaf_of[ask], ask.shape.amounts
             if ask in chosen or not snapshot.is_over(leaf, self._shape):
@@ -205,11 +212,11 @@ class VictimSearch:
             if not snapshot.ask_queue_can_take(amounts):
                 snapshot.add(leaf, amounts)
                 return
-            if any(amounts[index] for index in guaranteed):
+            if guaranteed.isdisjoint(ask.shape.named):
+                snapshot.add(leaf, amounts)
+            else:
                 snapshot.add(self._leaf, amounts)
                 yield ask
-            else:
-                snapshot.add(leaf, amounts)
 
     def _until_covered(self, victims: Iterable[Ask]) -> list[Ask]:
         """An ask that is a pod needs one of `pods`, so two victims that are pods always pass the test."""
