@@ -27,11 +27,12 @@ _FURTHEST = 3
 
 
 def first_resource(scenario: Scenario) -> str:
-    """The resource to show until another is picked."""
+    """The resource to show until another is picked. One that jobs request comes before one that is only offered."""
+    requested = [job.resources for job in scenario.jobs_with_children()]
     offered = [machine.resources for pool in scenario.pools for machine in machines(scenario, pool)]
-    offered += [job.resources for job in scenario.jobs_with_children()]
     names = ("gpu", "cpu", *scenario.resource_names())
-    return next((name for name in names if any(each.get(name) for each in offered)), "cpu")
+    found = (name for amounts in (requested, offered) for name in names if any(each.get(name) for each in amounts))
+    return next(found, "cpu")
 
 
 def flavors_to_pick(timelines: Timelines, resource: str) -> list[str]:

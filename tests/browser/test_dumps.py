@@ -29,6 +29,8 @@ def test_a_table_gets_the_command_and_the_dump_is_checked_against_the_simulation
     expect(verdict.get_by_role("row").last).to_contain_text(["default/db"])
     expect(verdict.get_by_role("cell").nth(1)).to_contain_text("unbound *claims* | <b>")
     expect(verdict.get_by_role("cell").nth(2)).to_contain_text("placed on n1")
+    click(page.locator(".st-key-simulate").get_by_role("button"))
+    expect(page.locator("[data-figure=pending]")).to_contain_text("2 running")
 
 
 def test_dropped_manifests_are_what_the_export_writes_into(page, app_url):

@@ -75,6 +75,12 @@ def test_nodes_are_stacked_by_state_on_the_same_times():
     assert points(trace(chart, "a", "booting")) == [(0, 0), (10, 2), (30, 0), (60, 0)]
 
 
+def test_gpus_that_no_job_requests_are_not_the_first_resource_shown():
+    pool = "pools: [{name: p, resources: {cpu: 4, gpu: 1}, initial: 1}]\n"
+    assert first_resource(timelines_of(pool + "jobs: [{name: j, resources: {cpu: 1}}]").scenario) == "cpu"
+    assert first_resource(timelines_of(pool).scenario) == "gpu"
+
+
 def test_without_gpus_cpu_is_shown_and_memory_is_in_gibibytes():
     timelines = timelines_of(POOL + "jobs: [{name: j, resources: {cpu: 1, gpu: 0, memory: 512Mi}}]")
     assert first_resource(timelines.scenario) == "cpu"

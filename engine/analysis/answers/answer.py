@@ -7,6 +7,7 @@ from typing import Any
 
 from ...notation.phrases import counted, listed
 from ...simulation.reasons import JobReason, NodeReason, Question, Reason
+from ...simulation.reasons.no_node import NodeBooting
 from ...simulation.state import JobState
 from ..wording import Wording
 from ..wording.layers import as_workers
@@ -48,7 +49,8 @@ class Answer:
 
     @property
     def title(self) -> str:
-        return as_workers(TITLES[self.question]) if self.cluster else TITLES[self.question]
+        title = "Is a node on its way?" if self.code == NodeBooting.code else TITLES[self.question]
+        return as_workers(title) if self.cluster else title
 
     def noun(self, ask_noun: str) -> str:
         """What it counts. `ask_noun` is the root cluster's."""

@@ -291,7 +291,9 @@ export class Charts {
       const { from, to, left, width } = this.#view;
       const offset = event.clientX - plot.getBoundingClientRect().left - left;
       const perPixel = (to - from) / width;
-      return offset < 0 || offset > width ? null : { offset, perPixel, time: from + offset * perPixel };
+      const step = roundTime(perPixel / 2); // So that an answer is about 9m58s, and not 9m57.132s.
+      const time = Math.round((from + offset * perPixel) / step) * step;
+      return offset < 0 || offset > width ? null : { offset, perPixel, time };
     };
     const leave = () => {
       tooltip.hide();

@@ -110,7 +110,8 @@ export class NodeMap {
     this.#plan.groups.forEach(({ labelled, top }, group) => {
       if (!labelled) return;
       const [size, ...others] = new Set(resource.perNode.filter((_, node) => groups[node] === group));
-      const each = size && !others.length ? ` · ${amount(size)} ${resource.unit} a node` : "";
+      const unit = size === 1 ? resource.unit.replace(/(?<=^GPU|^core)s$/, "") : resource.unit;
+      const each = size && !others.length ? ` · ${amount(size)} ${unit} a node` : "";
       pen.fillText(`${titles[group]}${each}`, 0, top - 5);
     });
     // A dot marks a seat whose node is gone or yet to come.

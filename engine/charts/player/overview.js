@@ -12,7 +12,7 @@ const QUESTIONS = 3;
 export class Overview {
   /** @type {{ subject: Subject, text: string }[]} */
   #suggested = [];
-  #none = div("muted", "Nothing is pending, and no node is up.");
+  #none = div("muted");
   #findings = div("findings");
   #player;
   #questions;
@@ -44,6 +44,7 @@ export class Overview {
     const ordered = replay.isLayered ? layers : layers.toReversed();
     const [jobs, pools] = [ordered.flatMap(waitingJobs), ordered.flatMap(poolsWithNodes)];
     this.#suggested = [...jobs.slice(0, QUESTIONS - Math.min(pools.length, 1)), ...pools];
+    write(this.#none, replay.position ? "Nothing is pending, and no node is up." : "Nothing has happened yet.");
     this.#none.hidden = this.#suggested.length > 0;
     this.#questions.forEach((question, place) => {
       question.hidden = place >= this.#suggested.length;

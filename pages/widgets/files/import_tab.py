@@ -12,6 +12,7 @@ from ..callbacks import run_callbacks, when_clicked, when_edited
 from ..drops import drop_zone, most_bytes_to_import
 from ..live.session import take_recording
 from ..navigation import PAGES
+from ..playhead import Playhead, move_playhead
 from ..state import current_scenario
 from ..text import escape_markdown, list_bullets, list_problems
 from .batch import (
@@ -189,6 +190,8 @@ def _show_result(batch: Batch) -> None:
     ask_tolerations(batch)
     is_accepted = ask_checkpoints(batch) if batch.takes_checkpoints else True
     if is_leaving and is_accepted and apply_workloads():
+        if batch.imported and batch.imported.agreement:  # A dump's pods arrive at 0s, and its owner wants to see them.
+            move_playhead(Playhead(position=None))
         st.switch_page(PAGES["Simulate"])
 
 
