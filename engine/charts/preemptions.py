@@ -92,9 +92,9 @@ def _why_none(timelines: Timelines) -> str:
     if not scenario.has(Feature.PREEMPTION):
         return f"{scenario.placement.title} never preempts, so a {noun} waits until there is room."
     if scenario.has(Feature.ADMISSION):
-        return f"No {noun} was preempted. Ask why about a job that waits to see what it could have preempted."
+        return f"No {noun} was preempted. Ask why about a job that waits to see the reason."
     if not scenario.has(Feature.QUOTAS):
-        return f"Nothing was preempted, because no pending {noun} could make room by stopping one of lower priority."
+        return f"Nothing was preempted: no pending {noun} could displace one of lower priority."
     limits = (
         timelines.limit(path, "guaranteed", resource)
         for path in timelines.queues
@@ -102,4 +102,4 @@ def _why_none(timelines: Timelines) -> str:
     )
     if not any(limit.notna().any() for limit in limits):
         return "Nothing was preempted, because no queue has a guarantee."
-    return f"Nothing was preempted, because no queue below its guarantee found a {noun} that it could preempt."
+    return "Nothing was preempted: no queue below its guarantee found a victim."
