@@ -58,6 +58,8 @@ def why(
     ((flag, name),) = given.items()
     with refusing(flag):
         reply = Choices(run, time) if events else Reply(run, flag.removeprefix("--"), name, time)
+    if at is None and isinstance(reply, Reply) and not reply.explanation.answers:
+        warn("Note: This answer is about the end of the run. To ask about an earlier moment, add --at, as in --at 5m.")
     if isinstance(reply, Reply) and fixes:
         _print_with_fixes(reply, as_json=as_json)
     else:

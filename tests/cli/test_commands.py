@@ -117,3 +117,8 @@ def test_run_loads_none_of_the_dashboards_libraries():
 def test_a_misspelt_command_is_refused_with_the_nearest_one():
     result = invoke("improt")
     assert (result.exit_code, "import?" in result.stderr) == (2, True)
+
+
+def test_an_empty_answer_about_the_end_of_the_run_points_to_earlier_moments(file):
+    assert "--at" in invoke("why", file, "--job", "j").stderr
+    assert "--at" not in invoke("why", file, "--job", "j", "--at", "9m").stderr
