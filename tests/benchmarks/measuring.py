@@ -11,6 +11,7 @@ _RUSAGE_BYTES = 1 if sys.platform == "darwin" else 1024
 class Use(NamedTuple):
     seconds: float
     megabytes: float
+    output: bytes
 
     def __str__(self):
         return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
@@ -25,12 +26,13 @@ def measure(*commands, times=1, status=0):
 def _run_python(arguments, expected):
     # As in an installed copy, modules are compiled once.
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = subprocess.Popen([sys.executable, *map(str, arguments)], env=environment, **quiet)
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    process = subprocess.Popen([sys.executable, *map(str, arguments)], env=environment, **streams)
+    output = process.stdout.read()
     _, status, usage = os.wait4(process.pid, 0)
     if os.waitstatus_to_exitcode(status) != expected:
         sys.exit(f"This failed: python {' '.join(map(str, arguments))}")
-    return Use(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * _RUSAGE_BYTES / 1e6)
+    return Use(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * _RUSAGE_BYTES / 1e6, output)
 
 
 def tell(work, figure, target, holds):

@@ -48,6 +48,8 @@ if __name__ == "__main__":
         file = Path(folder, "stack.json")
         file.write_text(json.dumps(load()))
         bare, whole = measure([HERE / "bare_simpy.py"], command(file))
+    summary = json.loads(whole.output)["summary"]
+    assert summary["completed"] == CLUSTERS * BURSTS * TASKS_IN_BURST, summary
     ratio = whole.seconds / bare.seconds
     figure = f"{whole}; {ratio:.1f} times bare SimPy's {bare.seconds:.2f} s"
     tell("100,000 tasks in 10 Ray clusters", figure, "8 times, 400 MB", ratio <= 8 and whole.megabytes <= 400)
