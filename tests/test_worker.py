@@ -1,4 +1,5 @@
 import subprocess
+import sys
 import tempfile
 import time
 from threading import BoundedSemaphore
@@ -41,6 +42,14 @@ def test_a_refusal_keeps_its_words_and_the_results_before_it():
 def test_a_crash_is_told_without_a_traceback():
     task = finished(Task(work.breaks, None))
     assert (task.state, task.failure[:29]) == ("failed", "The work stopped unexpectedly")
+
+
+def test_a_worker_that_cannot_start_fails_its_task_and_whoever_waits_for_it(monkeypatch):
+    monkeypatch.setattr(sys, "executable", "no-such-python")
+    holder = Holder(work.makes_a_list, 1)
+    assert holder.ended.wait(10)
+    with pytest.raises(WorkerStopped, match="could not start"):
+        holder.call(work.pair_with, 1)
 
 
 def test_cancelling_ends_the_worker_and_its_children():
@@ -103,7 +112,6 @@ def test_idle_holders_take_no_slot_and_end_when_the_visitor_leaves(monkeypatch):
     visitor = Tasks()
     holders = [visitor.hold(name, work.makes_a_list, 1) for name in "ab"]
     processes = [finished(each).results[0] for each in holders]
-    assert visitor.hold("a", work.makes_a_list, 1) is holders[0]
     endless = visitor.keep("endless", work.never_ends, None, holders[0])
     wait_for(lambda: endless.results)
     assert holders[1].call(work.pair_with, 1) == [[0], 1]

@@ -18,7 +18,7 @@ __all__ = ["Answerer"]
 
 _FIXES_TASK, _CHART_TASK, _ADDITION_TASK = "fixes", "chart by reason", "addition"
 _AWAITED = "This is a long run. The answer comes as soon as the run is finished."
-_UNFINISHED = "This run was not finished. Run it again for an answer."
+_UNFINISHED = "This run has stopped. Run it again for an answer."
 
 
 class Awaited(NamedTuple):
@@ -73,14 +73,14 @@ class Answerer:
 
     def _answer(self, question: Mapping[str, Any]) -> dict[str, Any]:
         if isinstance(self.recorded, LongRun):
-            return dict(self.recorded.call(explain_for_panel, question))
+            return dict(self.recorded.host.call(explain_for_panel, question))
         # Visitors share a quick run, but each is at a moment of their own.
         self._explainer = self._explainer or Explainer(self.recorded.run)
         return for_the_panel(explain(self._explainer, question), self.recorded.scenario.placement.ask_noun)
 
     def _search(self, question: Mapping[str, Any]) -> Task:
         if isinstance(self.recorded, LongRun):
-            return self._tasks.keep(_FIXES_TASK, stream_fixes, question, self.recorded.task)
+            return self._tasks.keep(_FIXES_TASK, stream_fixes, question, self.recorded.host)
         order = {"scenario": to_data(self.recorded.scenario), "question": question}
         return self._tasks.keep(_FIXES_TASK, stream_fixes_afresh, order)
 
@@ -98,7 +98,7 @@ class Answerer:
         if argument is None or not isinstance(self.recorded, LongRun):
             self._tasks.drop(task_name)
             return Awaited()
-        task = self._tasks.keep(task_name, work, argument, self.recorded.task)
+        task = self._tasks.keep(task_name, work, argument, self.recorded.host)
         is_coming = task.is_active  # Read first, or the result could arrive between the two.
         return Awaited(next(iter(task.results), None), is_coming, task.failure)
 

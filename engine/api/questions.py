@@ -45,11 +45,11 @@ class Question(Generic[_Answer]):
 
     def answer(self) -> _Answer:
         """Only the caller waits for it. Raises `ScenarioError`."""
-        return self._built(self.recorded.call(_answer, self._order))
+        return self._built(self.recorded.host.call(_answer, self._order))
 
     def keep_asking(self, tasks: Tasks, name: str) -> Task:
         """For a page to call each time that it is drawn. An equal question to the same run is asked only once."""
-        return tasks.keep(name, _stream_answer, self._order, self.recorded)
+        return tasks.keep(name, _stream_answer, self._order, self.recorded.host)
 
     def answer_of(self, done: Task) -> _Answer:
         if done not in _answers:

@@ -6,17 +6,18 @@ from itertools import count
 from threading import Lock
 from time import monotonic, sleep, thread_time
 from typing import Any, NamedTuple
-from weakref import WeakValueDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from ..analysis.idle_faults import idle_faults
 from ..charts.recording import Recording, chart_by_reason, record
-from ..charts.streaming import received_recording, stream_run, whole_recording
+from ..charts.streaming import received_recording, stream_run
+from ..notation.limits import MAX_HELD_RUNS
 from ..run import Run, build
 from ..scenario.checks.notes import pairing_note
 from ..scenario.checks.size_rules import expected_asks
 from ..scenario.checks.validation import to_data
 from ..scenario.model.scenario import Scenario
-from ..worker import Function, OnTheSpot, Task, Tasks, Work
+from ..worker import Holder, Host, OnTheSpot, Task, Tasks
 
 __all__ = [
     "LongRun",
@@ -26,6 +27,7 @@ __all__ = [
     "Task",
     "Tasks",
     "pairing_note",
+    "whole_recording",
 ]
 
 _QUICK_ASKS = 5_000
@@ -34,42 +36,64 @@ _QUICK_SECONDS = 1.0
 """Of processor time. Meanwhile other visitors are served at half the speed."""
 _FIRST_CHARTS_SECONDS = 2.0
 _MOST_RUNS_KEPT = 12
+_MADE_ROOM = "The server dropped this run to make room for newer ones. Your scenario is as it was."
 
 
-class QuickRun(OnTheSpot):
+def whole_recording(run: Run) -> Recording:
+    """For a player that cannot ask for what a long run's `recording` lacks."""
+    return run.kept(record)
+
+
+class QuickRun:
     """Visitors who have equal scenarios share one, so a class that opens a preset costs a single run."""
 
     is_finished = True
 
     def __init__(self, run: Run) -> None:
-        super().__init__(run)
+        self.host: Host = OnTheSpot(run)
         self.run, self.scenario, self.end, self.stop_notice = run, run.scenario, run.end, run.stop_notice
         self.chart_by_reason = cache(partial(chart_by_reason, run))
 
     @cached_property
     def recording(self) -> Recording:
-        return record(self.run)
-
-    @property
-    def whole_recording(self) -> Recording:
-        return self.recording
+        return whole_recording(self.run)
 
     @cached_property
     def idle_faults(self) -> list[str]:
         return [note.message for note in idle_faults(self.run)]
 
 
+class _HeldRuns:
+    """The workers of all visitors' long runs. Past the limit, the finished ones that were used longest ago end."""
+
+    def __init__(self) -> None:
+        self._holders, self._lock = WeakKeyDictionary[Holder, None](), Lock()
+
+    def note_use(self, holder: Holder) -> None:
+        with self._lock:
+            self._holders.pop(holder, None)
+            self._holders[holder] = None
+            finished = [each for each in self._holders if each.state == "done"]
+        for each in finished[:-MAX_HELD_RUNS]:
+            each.give_up(_MADE_ROOM)
+
+
+_held_runs = _HeldRuns()
+
+
 class LongRun:
     """It stays in the worker that made it, and is asked there."""
 
     def __init__(self, scenario: Scenario, tasks: Tasks, task_name: str) -> None:
-        self.scenario, self.data, self._tasks, self._task_name = scenario, to_data(scenario), tasks, task_name
+        self.scenario, self._tasks, self._task_name = scenario, tasks, task_name
+        self._reading = Lock()
+        """A drawing of the page that is being stopped can overlap with the next."""
         self.start()
 
     def start(self) -> None:
-        self._tasks.drop(self._task_name)
-        self.task = self._tasks.hold(self._task_name, stream_run, self.data)
-        self._results: dict[str, Any] = {"progress": {"time": 0, "share": 0.0}, "idle_faults": []}
+        with self._reading:
+            self.task = self._tasks.hold(self._task_name, stream_run, to_data(self.scenario))
+            self._results: dict[str, Any] = {"progress": {"time": 0, "share": 0.0}, "idle_faults": []}
         self._charts_due = monotonic() + _FIRST_CHARTS_SECONDS
 
     def wait_for_charts(self) -> None:
@@ -77,19 +101,20 @@ class LongRun:
         while not self.recording and self.task.is_active and monotonic() < self._charts_due:
             sleep(0.02)
 
-    def call(self, function: Function, argument: object = None) -> Any:
-        return self.task.call(function, argument)
-
-    def ask(self, work: Work, argument: object = None) -> Task:
-        return self.task.ask(work, argument)
+    @property
+    def host(self) -> Host:
+        """Another after each start, so that what the last one failed to answer is asked again."""
+        _held_runs.note_use(self.task)
+        return self.task
 
     def _latest(self, name: str) -> Any:
         """Each result replaces the earlier one of its name, which frees that one's memory."""
-        while self.task.results:
-            self._results |= (result := self.task.results.pop(0))
-            if "recording" in result:
-                self._results["recording"] = received_recording(result["recording"])
-        return self._results.get(name)
+        with self._reading:
+            while self.task.results:
+                self._results |= (result := self.task.results.pop(0))
+                if "recording" in result:
+                    self._results["recording"] = received_recording(result["recording"])
+            return self._results.get(name)
 
     @property
     def is_finished(self) -> bool:
@@ -109,11 +134,6 @@ class LongRun:
     def recording(self) -> Recording | None:
         recording: Recording | None = self._latest("recording")
         return recording
-
-    @cached_property
-    def whole_recording(self) -> Recording:
-        """For a player that cannot ask for what `recording` lacks. Only once the run is finished."""
-        return received_recording(self.call(whole_recording))
 
     @property
     def stop_notice(self) -> str:
@@ -207,4 +227,6 @@ class RecentRuns:
             else:
                 self._tasks.drop(each.task_name)
         self._runs = staying
+        if isinstance(latest.run, LongRun):
+            _held_runs.note_use(latest.run.task)
         return latest.run

@@ -63,10 +63,6 @@ def stream_addition(run: Run, name: str) -> Iterator[dict[str, str]]:
     yield {"name": name, "packed": _as_text(pack(run.kept(_recorder).addition(name)))}
 
 
-def whole_recording(run: Run, _: None) -> str:
-    return _as_text(Recorder(run.kept(Timelines)).recording().packed)
-
-
 def _as_text(content: bytes) -> str:
     return base64.b64encode(content).decode()
 

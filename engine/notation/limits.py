@@ -45,6 +45,8 @@ MAX_UNPACKED_BYTES = scaled(2 * 2**20)
 """For what a link unpacks to."""
 MAX_SWEEP_RUNS = scaled(20_000)
 """Every row is kept in memory, with a few hundred figures."""
+MAX_HELD_RUNS = max(scaled(24), 6)
+"""The finished long runs of all visitors, each in a worker. One tab can need six."""
 MAX_NODES = scaled(50_000)
 MAX_ASKS = scaled(2_000_000)
 MAX_POOLS = scaled(2_000)

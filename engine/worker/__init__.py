@@ -4,8 +4,8 @@ A `Holder` is a task whose worker stays, with what it made, and is asked about i
 never comes into the server's process.
 """
 
-from .hosts import Function, Holder, Host, OnTheSpot
+from .hosts import Holder, Host, OnTheSpot
 from .tasks import Task, Work, WorkerStopped
 from .visitor import Tasks
 
-__all__ = ["Function", "Holder", "Host", "OnTheSpot", "Task", "Tasks", "Work", "WorkerStopped"]
+__all__ = ["Holder", "Host", "OnTheSpot", "Task", "Tasks", "Work", "WorkerStopped"]

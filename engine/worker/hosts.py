@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from ..notation.errors import ScenarioError
 from .connection import Message
-from .tasks import Task, Work, WorkerStopped
+from .tasks import STOPPED, Task, Work, WorkerStopped
 
 Function = Callable[[Any, Any], Any]
 """A top-level function of the thing that is held, and of an argument. That and its result travel as JSON."""
@@ -40,13 +40,18 @@ class Holder(Task):
                 self.state = "cancelled"
         super().cancel()
 
+    def give_up(self, sentence: str) -> None:
+        """What it holds is lost, though nobody cancelled. Whoever asks for it is told that sentence."""
+        with self._lock:
+            if self.state == "done":
+                self.error, self.state = WorkerStopped(sentence), "failed"
+                self._stop()
+
     def _begin(self, request: Message) -> None:
         super()._begin(request | {"holds": True})
 
     def _note_exit(self, message: Message) -> None:
-        with self._lock:
-            if self.state == "done":
-                self.error, self.state = WorkerStopped(), "failed"
+        self.give_up(STOPPED)
 
 
 class _Question(Task):

@@ -66,7 +66,11 @@ class Task:
         with self._lock:
             if self.is_active:
                 self.state = "running"
-                self._begin({"module": self.work.__module__, "function": self.work.__name__, "argument": self.argument})
+                names = {"module": self.work.__module__, "function": self.work.__name__}
+                try:
+                    self._begin(names | {"argument": self.argument})
+                except OSError as error:
+                    self._end(WorkerStopped(f"The server could not start a worker: {error.strerror}."))
         self.ended.wait()
 
     def _begin(self, request: Message) -> None:

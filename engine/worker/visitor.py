@@ -18,13 +18,15 @@ class Tasks:
 
     def keep(self, name: str, work: Work, argument: object, host: Host | None = None) -> Task:
         """For a page to call each time that it is drawn: it starts again only if what it is given has changed."""
-        return self._find(name, work, argument, host) or self.start(name, work, argument, host)
+        task = self._tasks.get(name)
+        if task and (task.work, task.argument) == (work, argument) and self._hosts.get(name) is host:
+            return task
+        return self.start(name, work, argument, host)
 
     def hold(self, name: str, work: Work, argument: object) -> Holder:
-        """The same for work whose worker is to hold what it returns. To start it afresh, drop it first."""
-        if not isinstance(holder := self._find(name, work, argument, None), Holder):
-            self.drop(name)
-            holder = self._tasks[name] = Holder(work, argument)
+        """Like `start`, for work whose worker is to hold what it returns."""
+        self.drop(name)
+        holder = self._tasks[name] = Holder(work, argument)
         return holder
 
     def drop(self, name: str) -> None:
@@ -35,8 +37,3 @@ class Tasks:
     def cancel_all(self) -> None:
         for task in list(self._tasks.values()):
             task.cancel()
-
-    def _find(self, name: str, work: Work, argument: object, host: Host | None) -> Task | None:
-        task = self._tasks.get(name)
-        is_same = task and (task.work, task.argument) == (work, argument) and self._hosts.get(name) is host
-        return task if is_same else None

@@ -26,3 +26,24 @@ def follow_task(task: Task, draw: Callable[[Task], None]) -> None:
         draw(task)
 
     show()
+
+
+def await_task(task: Task, name: str, draw_status: Callable[[], None], again: str, restart: Callable[[], None]) -> None:
+    """In place of what needs the task done: its status, with Cancel or else a button that says `again`."""
+
+    def start_again() -> None:
+        """As a callback, it also runs if Streamlit sends the click with the player's report of its playhead."""
+        restart()
+        st.rerun()
+
+    def draw(task: Task) -> None:
+        if task.state == "done":  # Just after the page looked.
+            st.rerun()
+        with st.container(key=name, horizontal=True, vertical_alignment="center"):
+            draw_status()
+            if task.is_active:
+                st.button("Cancel", key=f"cancel-{name}", on_click=task.cancel)
+            else:
+                st.button(again, key=f"again-{name}", on_click=start_again)
+
+    follow_task(task, draw)

@@ -1,5 +1,6 @@
 """Waiting for a run's answer to a question, with a way to cancel if a worker takes its time over it."""
 
+from functools import partial
 from typing import TypeVar
 
 import streamlit as st
@@ -7,7 +8,7 @@ import streamlit as st
 from engine.api.questions import Question
 from engine.api.runs import Task
 
-from .background import follow_task, session_tasks
+from .background import await_task, session_tasks
 from .text import escape_markdown
 
 _Answer = TypeVar("_Answer")
@@ -41,18 +42,12 @@ def awaited_answer(question: Question[_Answer], name: str, doing: str) -> _Answe
 def show_work(task: Task, name: str, doing: str) -> None:
     """For the visitor's task of that name. Trying again drops it, so that the page starts it afresh."""
 
-    def draw(task: Task) -> None:
-        if task.state == "done":  # Just after the page looked.
-            st.rerun()
-        with st.container(key=f"working-{name}", horizontal=True, vertical_alignment="center"):
-            if task.is_active:
-                waiting = f"{doing} has to wait for one of the server's workers."
-                st.info(waiting if task.state == "waiting" else f"{doing}…", icon="spinner")
-                st.button("Cancel", key=f"cancel-{name}", on_click=task.cancel)
-                return
+    def draw() -> None:
+        if task.state == "waiting":
+            st.info(f"{doing} has to wait for one of the server's workers.", icon="spinner")
+        elif task.is_active:
+            st.info(f"{doing}…", icon="spinner")
+        else:
             st.markdown(escape_markdown(task.failure or f"{doing} was cancelled."), width="stretch")
-            if st.button("Try again", key=f"again-{name}"):
-                session_tasks().drop(name)
-                st.rerun()
 
-    follow_task(task, draw)
+    await_task(task, f"working-{name}", draw, "Try again", partial(session_tasks().drop, name))

@@ -8,7 +8,7 @@ from engine.api.notation import format_tick
 from engine.api.runs import LongRun, RecentRuns, RecordedRun, Task
 from engine.api.scenarios import Scenario
 
-from .background import follow_task, session_tasks
+from .background import await_task, session_tasks
 from .memory import tab_cache
 from .pins import pinned_scenarios
 
@@ -26,35 +26,25 @@ def run_so_far(scenario: Scenario, keep: Sequence[Scenario] = ()) -> RecordedRun
 def finished_run(scenario: Scenario, keep: Sequence[Scenario] = ()) -> RecordedRun:
     """Until a long run is over, the page ends here, with its progress."""
     latest = run_so_far(scenario, keep)
-    if not latest.is_finished:
-        show_progress(latest)
+    if show_progress(latest):
         st.stop()
     return latest
 
 
-def show_progress(long_run: RecordedRun) -> None:
-    """It draws nothing for a finished run."""
+def show_progress(long_run: RecordedRun) -> bool:
+    """False for a finished run, for which it draws nothing."""
     if not isinstance(long_run, LongRun) or long_run.is_finished:
-        return
+        return False
     shown = long_run.recording
 
-    def restart() -> None:
-        """As a callback, it also runs if Streamlit sends the click with the player's report of its playhead."""
-        long_run.start()
-        st.rerun()
-
-    def draw(task: Task) -> None:
+    def draw() -> None:
         if long_run.recording != shown:
             st.rerun()
         time, share = long_run.progress
-        with st.container(key="long-run", horizontal=True, vertical_alignment="center"):
-            st.progress(share, _status(task, format_tick(time), share))
-            if task.is_active:
-                st.button("Cancel", key="cancel-run", on_click=task.cancel)
-            else:
-                st.button("Run it again", key="restart-run", on_click=restart)
+        st.progress(share, _status(long_run.task, format_tick(time), share))
 
-    follow_task(long_run.task, draw)
+    await_task(long_run.task, "long-run", draw, "Run it again", long_run.start)
+    return True
 
 
 def _status(task: Task, reached: str, share: float) -> str:

@@ -43,7 +43,7 @@ def test_a_long_run_tells_its_progress_and_charts_so_far_and_adds_up_to_a_quick_
         (addition,) = streaming.stream_addition(run, last["lacks"].pop())
         parts = unpacked(addition["packed"])
         last |= parts | {"events": last["events"] | parts.get("events", {})}
-    assert last == json.loads(gzip.decompress(record(whole).packed)) == unpacked(streaming.whole_recording(run, None))
+    assert last == json.loads(gzip.decompress(record(whole).packed))
 
 
 def test_a_line_that_was_thinned_has_its_every_change_among_the_details(monkeypatch):

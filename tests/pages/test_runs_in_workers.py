@@ -1,6 +1,7 @@
 """With every run taken for a long one, the pages show what they show of a quick one, and the server builds none."""
 
 import time
+from threading import BoundedSemaphore, Thread
 
 import pytest
 import streamlit as st
@@ -17,6 +18,8 @@ from engine.api.runs import LongRun, RecentRuns, Tasks
 from engine.api.splits import splits_of
 from engine.run import Run
 from engine.simulation.simulation import Simulation
+from engine.worker import WorkerStopped
+from engine.worker import tasks as worker_tasks
 from tests.pages.support import Editor
 
 SMALL = load_scenario("gpu-preemption")
@@ -127,6 +130,66 @@ def test_only_the_long_runs_that_are_wanted_keep_their_workers(tasks, monkeypatc
     assert [each.task.state == "cancelled" for each in (pinned, edited, latest)] == [False, True, False]
     assert (recent.find(second, keep=SEEDS), recent.find(first)) == (None, pinned)
     assert latest.task.state == "cancelled"
+
+
+def test_the_server_drops_the_finished_run_that_was_used_longest_ago(monkeypatch):
+    make_runs_long(monkeypatch)
+    monkeypatch.setattr(runs, "MAX_HELD_RUNS", 2)
+    visitors = [Tasks() for _ in SEEDS]
+    held = [RecentRuns(each).start(scenario) for each, scenario in zip(visitors, SEEDS, strict=True)]
+    first, second, third = map(finished, held)
+    Question(first, splits_of).answer()
+    assert [each.is_finished for each in (first, second, third)] == [True, False, True]
+    with pytest.raises(WorkerStopped, match="make room"):
+        Question(second, splits_of).answer()
+    for each in visitors:
+        each.cancel_all()
+
+
+def test_cancel_and_try_again_work_for_a_run_and_for_a_question_to_it(monkeypatch):
+    def buttons():
+        return {each.label for each in page.app.button} & {"Cancel", "Run it again", "Try again"}
+
+    def holder():
+        return next(each for each in runs._held_runs._holders if each.state in ("waiting", "running", "done"))
+
+    make_runs_long(monkeypatch)
+    monkeypatch.setattr(runs, "_held_runs", runs._HeldRuns())
+    monkeypatch.setattr(worker_tasks, "SLOTS", slots := BoundedSemaphore(1))
+    page = Editor("cluster")
+    with slots:
+        page.go("compare")
+        page.click("Cancel")
+        assert buttons() == {"Run it again"}
+        page.click("Run it again")
+        assert buttons() == {"Cancel"}
+    assert holder().ended.wait(120)
+    with slots:
+        page.run()
+        page.click("Cancel")
+        assert (buttons(), "Measuring the run was cancelled" in page.text) == ({"Try again"}, True)
+        page.click("Try again")
+        assert buttons() == {"Cancel"}
+        holder().give_up("Its worker has gone.")
+    page.run()
+    page.click("Run it again")  # The question that it left open is put to the new run.
+    assert ("Timelines" in settled(page).text, buttons()) == (True, set())
+
+
+def test_two_drawings_of_a_page_at_once_both_get_a_long_runs_recording(tasks, monkeypatch):
+    def receive(packed, real=runs.received_recording):
+        if not other.ident:
+            other.start()
+            other.join(0.1)
+        return real(packed)
+
+    make_runs_long(monkeypatch)
+    recorded, seen = finished(RecentRuns(tasks).start(SMALL)), []
+    other = Thread(target=lambda: seen.append(recorded.recording))
+    monkeypatch.setattr(runs, "received_recording", receive)
+    recording = recorded.recording
+    other.join()
+    assert seen == [recording]
 
 
 def test_a_trial_that_runs_out_of_time_is_made_once_for_all_visitors(tasks, monkeypatch):

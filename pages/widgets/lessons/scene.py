@@ -5,6 +5,7 @@ import streamlit as st
 from engine.api.lessons import Scene, explain_scene, is_priced, up_to
 from engine.api.notation import ticks
 from engine.api.questions import Question
+from engine.api.runs import whole_recording
 from engine.api.scenarios import Scenario
 
 from ..player import load_plotly, show_player
@@ -23,14 +24,15 @@ def show_run(visit: Visit, scene: Scene, scenario: Scenario) -> None:
     with st.container(key="lesson-showing", horizontal=True, vertical_alignment="center", gap="xsmall"):
         label = [tag("p", lesson.variants[scene.variant].label, "variant")] if scene.variant else []
         has_cost = awaited_answer(Question(recorded, is_priced), "priced", "Reading the run")
+        recording = awaited_answer(Question(recorded, whole_recording), "recording", "Drawing the charts")
         marks = ["with-map" if "map" in charts else "", "" if has_cost else "unpriced"]
         show(*label, style=" ".join(marks))  # page.css reads the marks.
         # The simulator shows the whole run, and so the answer.
         offer_simulator(scenario, scene.at, disabled=visit.awaits_guess)
     mark_stand_ins(scenario)
-    token = f"{visit.index} {visit.awaits_guess} {recorded.whole_recording.digest}"
+    token = f"{visit.index} {visit.awaits_guess} {recording.digest}"
     cue = Cue(Playhead(ticks(scene.at), None), resets_view=True, token=token)
-    show_player(recorded.whole_recording, cue, [name for name in charts if name != "map"])
+    show_player(recording, cue, [name for name in charts if name != "map"])
     load_plotly()
 
 

@@ -46,7 +46,7 @@ def show_simulation() -> None:
             splits_button(recorded)
         with st.container(key="unseen-player"):
             load_plotly()
-            serve_questions(recorded, recording.digest)
+            serve_questions(recorded, recording.digest, recorded.is_finished)
 
 
 def _show_heading(scenario: Scenario) -> DeltaGenerator:

@@ -12,7 +12,9 @@ from ..state import current_scenario, set_scenario, undo
 
 
 @st.fragment
-def serve_questions(recorded: RecordedRun, digest: str) -> None:
+def serve_questions(recorded: RecordedRun, digest: str, was_finished: bool) -> None:
+    if was_finished and not recorded.is_finished:  # Its worker has gone, and the whole page offers to run it again.
+        st.rerun()
     answerer: Answerer | None = tab_cache().get("answerer")
     if answerer is None or answerer.recorded is not recorded:
         answerer = tab_cache()["answerer"] = Answerer(recorded, session_tasks())
