@@ -5,6 +5,7 @@ from threading import BoundedSemaphore, Thread
 
 import pytest
 import streamlit as st
+from streamlit.testing.v1 import AppTest
 
 from engine import load_scenario, simulate, with_settings
 from engine.analysis.comparing.links import Pin
@@ -199,3 +200,19 @@ def test_a_trial_that_runs_out_of_time_is_made_once_for_all_visitors(tasks, monk
     visitors, scenario = [RecentRuns(tasks), RecentRuns(tasks)], with_settings(SMALL, {"name": "Too slow"})
     assert [type(each.start(scenario)) for each in visitors] == [LongRun, LongRun]
     assert built == [scenario]
+
+
+def test_work_that_ends_just_after_the_page_looked_draws_the_page_again():
+    def page():
+        import streamlit as st
+
+        from engine.worker import OnTheSpot
+        from pages.widgets.background import await_task
+        from tests.worker_tasks import each_times
+
+        st.session_state["drawings"] = st.session_state.get("drawings", 0) + 1
+        if st.session_state["drawings"] == 1:
+            await_task(OnTheSpot([]).ask(each_times, 1), "work", print, "Try again", print)
+
+    app = AppTest.from_function(page, default_timeout=60).run()
+    assert (app.session_state["drawings"], list(app.button), list(app.exception)) == (2, [], [])
