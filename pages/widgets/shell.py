@@ -21,7 +21,7 @@ def start_page(title: str) -> None:
     """Call this first on every page, with its name in `PAGES`: a deep link runs a page without app.py."""
     st.set_page_config(page_title=f"{title} · Scalescope", page_icon=str(WIDGETS / "logo.svg"), layout="wide")
     run_callbacks()
-    add_styles("shell.css", "stand_in_mark.css", "phone.css")
+    add_styles("shell.css", "contrast.css", "stand_in_mark.css", "phone.css")
     open_address()
     lead_to_recording(title)
     # One container holds it all, so that nothing here moves the page's own elements to other places.

@@ -14,7 +14,7 @@ export class Tabs {
         this.open(pane);
         switched();
       };
-      pane.role = "tabpanel";
+      [pane.role, pane.ariaLabel] = ["tabpanel", title];
       return { pane, tab: button({ role: "tab" }, open, title) };
     });
     const list = element("div", { role: "tablist" }, ...this.#tabs.map(({ tab }) => tab));

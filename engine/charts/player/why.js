@@ -82,6 +82,7 @@ export class Why {
     this.#back = button({}, () => player.ask(this.#trail.at(-2) ?? null, "answer"), icon("back"));
     const choice = div("choice", this.#back, this.#picker.root);
     this.root = div("why-panel", choice, this.#way, this.#applied, this.#overview.root, this.#reply);
+    this.root.tabIndex = -1;
     server.onReply((reply) => this.#receive(reply));
     this.pick(null);
   }
@@ -105,6 +106,7 @@ export class Why {
    * @param {boolean} follows whether it is a step on from the last question, or back to an earlier one
    */
   pick(subject, follows = false) {
+    this.#keepFocus();
     if (!isSame(subject, this.#subject)) {
       for (const part of this.#parts) this.#draw(part, null, () => []);
       this.#opened.clear();
@@ -141,6 +143,7 @@ export class Why {
 
   /** @param {Reply} reply */
   #receive({ applied, explained }) {
+    this.#keepFocus();
     this.#draw(this.#applied, applied, () => {
       const undo = singleClickButton({}, () => this.#server.undo(), "Undo");
       return applied ? [span("text", element("b", {}, "Applied: "), applied), undo] : [];
@@ -165,6 +168,12 @@ export class Why {
       const rows = [...fixes.map((fix) => this.#fix(fix)), verdict ? element("p", {}, verdict) : ""];
       return fixes.length || searching || verdict ? [element("h4", {}, ...title), ...rows] : [];
     });
+  }
+
+  /** If the coming change takes away the button that the keyboard is on, the panel takes the focus. */
+  #keepFocus() {
+    const focused = this.root.querySelector(":focus-visible");
+    if (focused) queueMicrotask(() => focused.checkVisibility() || this.root.focus({ preventScroll: true }));
   }
 
   /**

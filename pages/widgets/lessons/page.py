@@ -20,7 +20,7 @@ def show_lessons() -> None:
     place = _show_page()
     with st.container(key="unseen-lesson"):
         keep_work()
-        run_script("lessons/to_top.js", "to-top", {"place": place})
+        run_script("lessons/new_words.js", "new-words", {"place": place})
 
 
 def _show_page() -> str:
