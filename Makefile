@@ -5,13 +5,17 @@ BIN := $(VENV)/bin
 # Without bytecode, every command, worker and server that a test starts would compile hundreds of modules again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-ray test-kubernetes lint bench docs animation
+.PHONY: run test test-firefox test-ray test-kubernetes lint bench docs animation
 
 run: $(VENV)/.run
 	$(BIN)/python -m engine dashboard $(ARGS)
 
 test: $(VENV)/.test
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+
+FIREFOX ?= firefox-esr
+test-firefox: $(VENV)/.test $(VENV)/.firefox
+	PYTHONPATH=$(VENV)/firefox SCALESCOPE_BROWSER=$(FIREFOX) $(BIN)/python -m pytest tests/browser -m main_flow $(ARGS)
 
 test-ray: $(VENV)/.test $(VENV)/.ray
 	$(BIN)/python -m pytest tests/differential tests/ray_cluster $(ARGS)
@@ -45,6 +49,11 @@ $(VENV)/.run: requirements.txt
 
 $(VENV)/.test $(VENV)/.lint $(VENV)/.ray $(VENV)/.bench: $(VENV)/.%: $(VENV)/.run pyproject.toml
 	$(BIN)/python -m pip install --quiet --group $*
+	touch $@
+
+# Firefox needs another release of Playwright than the other tests have, so it gets a folder of its own.
+$(VENV)/.firefox: $(VENV)/.run pyproject.toml
+	$(BIN)/python -m pip install --quiet --upgrade --target $(VENV)/firefox --group firefox
 	touch $@
 
 node_modules/.package-lock.json: package-lock.json

@@ -1,4 +1,4 @@
-"""The real app on a loopback port, and a page of the system's Chromium to drive it with."""
+"""The real app on a loopback port, and a page of the system's Chromium or Firefox to drive it with."""
 
 import os
 import shutil
@@ -6,7 +6,7 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -30,7 +30,23 @@ SHORT_LIVED = [
     "--js-flags=--no-maglev --no-turbofan --no-lazy-feedback-allocation --no-flush-bytecode"
     " --single-threaded-gc --no-incremental-marking --min-semi-space-size=32 --initial-old-space-size=512"
 ]
-PATIENCE_SECONDS = 30
+# Playwright turns off most of Firefox's own connections. These are the rest, and without DNS none can be made.
+QUIET_FIREFOX = {
+    "network.dns.disabled": True,
+    "network.proxy.type": 0,
+    "network.trr.mode": 5,
+    "network.captive-portal-service.enabled": False,
+    "app.normandy.enabled": False,
+    "browser.region.update.enabled": False,
+    "browser.region.network.url": "",
+    "dom.push.connection.enabled": False,
+    "extensions.blocklist.enabled": False,
+    "extensions.systemAddon.update.enabled": False,
+    "toolkit.telemetry.unified": False,
+    "toolkit.telemetry.server": "",
+}
+IN_FIREFOX = "firefox" in Path(os.environ.get("SCALESCOPE_BROWSER", "")).name
+PATIENCE_SECONDS = 90 if IN_FIREFOX else 30
 
 
 @contextmanager
@@ -72,6 +88,13 @@ def browser_path():
     return next(filter(None, map(shutil.which, [chosen] if chosen else BROWSERS)), None)
 
 
+def launch(playwright, path):
+    if IN_FIREFOX:
+        # This channel speaks WebDriver BiDi, so it drives an ordinary Firefox, not only Playwright's patched one.
+        return playwright.firefox.launch(channel="moz-firefox", executable_path=path, firefox_user_prefs=QUIET_FIREFOX)
+    return playwright.chromium.launch(executable_path=path, args=QUIET + SHORT_LIVED)
+
+
 @pytest.fixture(scope="session")
 def browser():
     path = browser_path()
@@ -79,10 +102,8 @@ def browser():
         stop = pytest.fail if os.environ.get("CI") else pytest.skip
         stop("No browser was found. Install chromium, or set SCALESCOPE_BROWSER to its path.")
     expect.set_options(timeout=PATIENCE_SECONDS * 1000)
-    with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=path, args=QUIET + SHORT_LIVED)
-        yield chromium
-        chromium.close()
+    with sync_playwright() as playwright, closing(launch(playwright, path)) as browser:
+        yield browser
 
 
 @pytest.fixture(scope="session")

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from engine.scenario.checks.validation import to_data
 from engine.scenario.storing.files import parse_scenario
 from engine.scenario.storing.link_tokens import pack
+from tests.browser.conftest import IN_FIREFOX
 
 _IS_AT_REST = """async () => {
     for (let look = 0; look < 5; look++) {
@@ -91,10 +92,20 @@ def upload(page, files):
     page.get_by_test_id("stPopoverBody").locator("input[type=file]").set_input_files(payloads(files))
 
 
+def fill(box, text):
+    """In Firefox, Playwright fills a box by a script, which React does not notice. Keys are slower, but real."""
+    if IN_FIREFOX:
+        box.page.bring_to_front()  # Of two pages, only one has the focus.
+        box.select_text()
+        box.page.keyboard.type(text)
+    else:
+        box.fill(text)
+
+
 def enter(page, label, text):
     settle(page)
     box = page.get_by_role("textbox", name=label)
-    box.fill(text)
+    fill(box, text)
     box.press("Enter")
 
 

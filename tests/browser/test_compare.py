@@ -11,7 +11,7 @@ from engine.analysis.comparing.links import Pin, pins_data
 from engine.scenario.checks.validation import to_data
 from engine.scenario.editing.paths import with_settings
 from engine.scenario.storing.link_tokens import pack
-from tests.browser.support import click, enter, go_to, reload, settle
+from tests.browser.support import click, enter, fill, go_to, reload, settle
 from tests.charts.test_comparison import report
 
 WAVES = parse_scenario("""
@@ -31,7 +31,7 @@ def button(page, name):
 def choose(page, label, value):
     box = page.get_by_role("combobox", name=label, exact=True)
     click(box)
-    box.fill(value)
+    fill(box, value)
     page.get_by_role("option").filter(has_text=value).first.click()
     settle(page)
 
@@ -59,6 +59,7 @@ def compared(page, app_url):
     return page
 
 
+@pytest.mark.main_flow
 def test_a_shorter_idle_timeout_moves_cost_and_wait_and_the_comparison_survives_a_link_and_a_reload(
     compared, other_page
 ):
@@ -71,6 +72,8 @@ def test_a_shorter_idle_timeout_moves_cost_and_wait_and_the_comparison_survives_
 
     click(button(page, "Share comparison"))
     link = page.locator(".st-key-link-comparison code").inner_text()
+    click(button(page, "Copy link"))
+    expect(button(page, "Copied")).to_be_visible()
     other_page.goto(link)
     expect(change(other_page, "B", "cost")).to_have_text(saving)
     expect(other_page).to_have_url(re.compile("scenario="))

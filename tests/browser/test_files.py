@@ -1,6 +1,7 @@
 import csv
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from engine import parse_scenario
@@ -66,6 +67,7 @@ def open_export(page):
     expect(page.get_by_test_id("stPopoverBody")).to_have_count(0)
 
 
+@pytest.mark.main_flow
 def test_a_queue_file_is_uploaded_tuned_shared_and_downloaded(page, other_page, app_url):
     tuned = QUEUES.replace("gpu: 8}", "gpu: 12}")
     page.goto(f"{app_url}/cluster")

@@ -96,6 +96,7 @@ def test_a_student_goes_through_a_lesson_on_a_small_projector(page, app_url, nam
     expect(ending.get_by_role("link")).to_have_count(sum(source.url is not None for source in lesson.sources))
 
 
+@pytest.mark.main_flow
 def test_a_clicker_reveals_and_advances_and_the_address_keeps_the_place(page, app_url):
     page.goto(f"{app_url}/lessons?lesson=basics&stop=2")
     expect(page.get_by_role("button", name="Open in the simulator")).to_be_disabled()

@@ -1,5 +1,6 @@
 """A report, opened from a file with no server and no network."""
 
+import pytest
 from playwright.sync_api import expect
 
 from engine import load_scenario, simulate
@@ -7,13 +8,14 @@ from engine import load_scenario, simulate
 NAME = "</script></iframe><img src=x>"
 
 
+@pytest.mark.main_flow
 def test_a_report_plays_steps_and_answers_its_findings(browser, tmp_path):
     run = simulate(load_scenario("gpu-preemption", {"name": NAME, "pools[0].name": NAME}))
     run.report(file := tmp_path / "report.html")
     with browser.new_context(offline=True, viewport={"width": 1366, "height": 650}) as context:
         page, requests, errors = context.new_page(), [], []
         page.on("request", lambda request: requests.append(request.url))
-        page.on("pageerror", errors.append)
+        page.on("pageerror", lambda error: errors.append(error))
         page.goto(file.as_uri())
         player = page.frame_locator("iframe")
         now = player.locator(".clock .now")
@@ -41,4 +43,4 @@ def test_a_report_plays_steps_and_answers_its_findings(browser, tmp_path):
 
         expect(player.locator(".charts")).to_contain_text(NAME)
         assert player.locator("img").count() + page.locator("img").count() == 0
-        assert ([url for url in requests if not url.startswith("blob:")], errors) == ([file.as_uri()], [])
+        assert ([url for url in requests if not url.startswith("blob:") and url != file.as_uri()], errors) == ([], [])

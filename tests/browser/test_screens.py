@@ -27,6 +27,7 @@ def expect_whole(*parts):
         expect(part).to_be_in_viewport(ratio=0.99)
 
 
+@pytest.mark.main_flow
 def test_on_a_low_laptop_all_fits_the_cause_stays_in_view_and_the_zoom_follows_the_playhead(page, app_url):
     page.set_viewport_size({"width": 1366, "height": 650})
     page.goto(app_url)

@@ -41,6 +41,7 @@ def pending(page):
     return page.locator("[data-figure=pending] .value")
 
 
+@pytest.mark.main_flow
 def test_a_stuck_job_is_explained_and_its_fix_is_applied_and_undone(page, open_at):
     panel = open_at(STUCK | {"ignored": ["The <b>affinity</b> of train."]}, 300)
     expect(pending(page)).to_have_text("10")
