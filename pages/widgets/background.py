@@ -28,7 +28,9 @@ def follow_task(task: Task, draw: Callable[[Task], None]) -> None:
     show()
 
 
-def await_task(task: Task, name: str, draw_status: Callable[[], None], again: str, restart: Callable[[], None]) -> None:
+def await_task(
+    task: Task, name: str, draw_status: Callable[[], None], again: str, restart: Callable[[], object]
+) -> None:
     """In place of what needs the task done: its status, with Cancel or else a button that says `again`."""
 
     def start_again() -> None:

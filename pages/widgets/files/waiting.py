@@ -9,9 +9,8 @@ import streamlit as st
 from engine.api.calls import Call
 from engine.api.files import is_large
 from engine.api.notation import ScenarioError
-from engine.api.runs import Task
 
-from ..background import follow_task, session_tasks
+from ..background import await_task, session_tasks
 from ..callbacks import when_clicked
 from ..memory import tab_cache
 from ..text import list_problems
@@ -26,23 +25,17 @@ class Unfinished(Exception):
 def show_call(call: Call[Any], noun: str, again: Callable[[], object]) -> None:
     """`noun` is what the page calls the work, such as `import`."""
 
-    def draw(task: Task) -> None:
-        with st.container(key=f"{noun}-progress", horizontal=True, vertical_alignment="center"):
-            if task.is_active:
-                share, step = call.progress
-                doing = "It is waiting for one of the server's workers" if task.state == "waiting" else step
-                st.progress(share, f"This is a large {noun}. {doing or 'It has begun'}.")
-                st.button("Cancel", key=f"cancel {noun}", on_click=task.cancel)
-            elif task.state == "done":  # It ended after the page had looked.
-                st.rerun()
-            else:
-                st.markdown(
-                    task.failure or f"The {noun} was cancelled, and your scenario is as it was.", width="stretch"
-                )
-                if st.button("Start it again", key=f"restart {noun}", on_click=when_clicked(again)):
-                    st.rerun()
+    task = call.task
 
-    follow_task(call.task, draw)
+    def draw() -> None:
+        if task.is_active:
+            share, step = call.progress
+            doing = "It is waiting for one of the server's workers" if task.state == "waiting" else step
+            st.progress(share, f"This is a large {noun}. {doing or 'It has begun'}.")
+        else:
+            st.markdown(task.failure or f"The {noun} was cancelled, and your scenario is as it was.", width="stretch")
+
+    await_task(task, f"{noun}-progress", draw, "Start it again", when_clicked(again))
 
 
 def result_of(slot: str, noun: str, function: Callable[..., _Result], *arguments: object) -> _Result:
