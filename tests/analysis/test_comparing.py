@@ -109,6 +109,12 @@ def test_runs_of_different_lengths_get_a_caveat():
     assert caveat.startswith("The runs differ in length")
 
 
+def test_a_run_without_prices_gets_a_caveat_only_beside_one_that_has_them():
+    free = {"pools[n].price_per_hour": 0}
+    assert compared(free).notes() == [Mentions("B", "no price")]
+    assert compared({}, base=with_settings(WAVES, free)).notes() == []
+
+
 def test_only_settings_that_differ_are_listed_with_defaults_written_out():
     found = differences(
         {"pools[n].min": 1, "name": "Other"}, {"jobs[a].resources.memory": "2Gi"}, {"scheduler.kind": "ray"}

@@ -219,6 +219,9 @@ class Comparison:
                 f"{listed(entry.letter for entry in self._reseeded)} ran on the baseline's seed, "
                 f"{self.baseline.scenario.seed}, to get the same random workload. A sweep shows how much seeds matter."
             )
+        unpriced = [each.letter for each in self.entries if each.figures["node_hours"] and not each.figures["cost"]]
+        if unpriced and any(each.figures["cost"] for each in self.entries):
+            yield f"The nodes that ran in {listed(unpriced)} have no price, so they count as costing nothing."
         spell = FIGURES["duration"].spell
         lengths = {entry.letter: spell(entry.figures["duration"]) for entry in self.entries}
         if len(set(lengths.values())) > 1:
