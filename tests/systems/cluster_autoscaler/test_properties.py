@@ -144,9 +144,7 @@ THE_POOL = CLUSTER.pools["a"]
 SIZES = st.tuples(st.integers(1, 7), st.integers(0, 6)).map(lambda size: {"cpu": size[0], "memory": size[1] * 101})
 SHAPES = SIZES.map(lambda size: CLUSTER.shape(CLUSTER.space.vector(size), {}))
 PODS = st.dictionaries(SHAPES, st.integers(1, 4), max_size=4).map(
-    lambda counts: {
-        Pod(None, shape, 1, None, frozenset(shape.pools), NO_RULES): count for shape, count in counts.items()
-    }
+    lambda counts: {Pod(None, shape, 1, None, NO_RULES): count for shape, count in counts.items()}
 )
 
 
