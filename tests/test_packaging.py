@@ -79,7 +79,7 @@ def test_mypy_sees_the_types_of_the_installed_package(installed, tmp_path):
     # Only the interface is followed, since the whole package with its libraries would take a minute.
     (tmp_path / "mypy.ini").write_text(
         "[mypy]\nstrict = true\nfollow_imports = skip\nfollow_imports_for_stubs = true\n"
-        "[mypy-scalescope,scalescope.engine,scalescope.engine.python.run,scalescope.engine.python.sweep]\n"
+        "[mypy-contextlib,scalescope,scalescope.engine,scalescope.engine.python.*]\n"
         "follow_imports = silent\n"
     )
     command, environment = [sys.executable, "-m", "mypy", "-c", program], {"PYTHONPATH": str(installed)}
