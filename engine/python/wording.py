@@ -25,9 +25,11 @@ _WORD = r"""(?:'[^']*'|"'"|[^\s'"])+?(?=[.,]?(?:\s|$))"""
 """As a shell reads one, without the sentence's punctuation."""
 _COLUMNS = re.compile(rf"--column (?=\S*=){_WORD}(?: --column {_WORD})*")
 _WITH_A_NAME = re.compile(r"(?<=add )--(original|tolerate) (.+?)(?: to the command)?\.$")
+_IMPORT = re.compile(r"scalescope import (.+) -o \S+$")
 
 
 def in_python(text: str) -> str:
+    text = _IMPORT.sub(lambda command: f"import_files({shlex.split(command[1])[0]!r})", text)
     text = _COLUMNS.sub(lambda options: f"columns={_columns(options[0])}", text)
     text = _WITH_A_NAME.sub(lambda option: f"{option[1]}={option[2]!r}.", text)
     return _OPTION.sub(lambda option: _ARGUMENTS[option[0]], text)

@@ -1,4 +1,5 @@
 import json
+from contextlib import suppress
 
 import psutil
 from playwright.sync_api import expect
@@ -122,12 +123,13 @@ def download(page, name):
 
 
 def workers():
+    """Those of the servers. Tests of pages that ran in this very process may have left some of its own."""
     found = []
-    for process in psutil.Process().children(recursive=True):
-        try:
-            found += [process] * ("engine.worker" in process.cmdline())
-        except psutil.NoSuchProcess:
-            continue
+    for server in psutil.Process().children():
+        with suppress(psutil.NoSuchProcess):
+            for process in server.children(recursive=True) if "streamlit" in server.cmdline() else ():
+                with suppress(psutil.NoSuchProcess):
+                    found += [process] * ("engine.worker" in process.cmdline())
     return found
 
 

@@ -173,4 +173,4 @@ def test_a_clusters_own_file_in_place_of_a_scenario_is_pointed_to_the_import(tex
     (path := tmp_path / "file").write_text(text, encoding)
     with pytest.raises(ScenarioError) as caught:
         load_scenario(path)
-    assert str(caught.value).count("scalescope import") == mentions
+    assert str(caught.value).count(f"import_files({str(path)!r})") == mentions
