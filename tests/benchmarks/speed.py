@@ -46,7 +46,7 @@ def against_bare_simpy(folder, name, make, most):
 
 
 def tell_growth(work, small, large):
-    time, memory = (more / less for less, more in zip(small, large, strict=True))
+    time, memory = large.seconds / small.seconds, large.megabytes / small.megabytes
     figure = f"{time:.1f} times the time, {memory:.1f} times the memory"
     tell(work, figure, "15 times, 12 times", time <= 15 and memory <= 12)
 
