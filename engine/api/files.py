@@ -47,6 +47,7 @@ __all__ = [
     "import_guide",
     "is_large",
     "is_scenario_file",
+    "opens_at_once",
     "parse_interval",
     "run_table",
     "units_of",
@@ -63,6 +64,7 @@ RUN_TABLES: dict[str, Callable[[Run], bytes]] = {
 
 _SMALL_BYTES, _SMALL_ENTRIES = 2**17, 500
 """Either takes up to about half a second to import or export, and a worker takes longer than that to start."""
+_SMALL_SCENARIO_BYTES = 512 * 2**10
 _TOP_KEY = re.compile(r'(?:^|\A\s*\{\s*")(\w+)"?:', re.MULTILINE)
 
 
@@ -106,6 +108,11 @@ def is_scenario_file(content: bytes) -> bool:
     except ScenarioError:  # An import reads more than one YAML document, and says what is wrong if it cannot.
         return False
     return isinstance(data, dict) and recognises(data)
+
+
+def opens_at_once(scenario_file: bytes) -> bool:
+    """Byte for byte, a scenario is read far sooner than an import. A gzipped one is left to the import."""
+    return len(scenario_file) == unpacked_size("", scenario_file, _SMALL_SCENARIO_BYTES) <= _SMALL_SCENARIO_BYTES
 
 
 def is_large(*things: object) -> bool:

@@ -1,5 +1,7 @@
 """Large files are imported and exported in a worker. Here every file counts as large."""
 
+import gzip
+import json
 import time
 
 import pytest
@@ -7,6 +9,7 @@ import pytest
 from engine import dump_scenario
 from engine.api import files
 from engine.scenario.storing.files import load_preset
+from tests.benchmarks.loads import load
 from tests.pages.test_files_page import NODES, QUEUES, Files
 
 
@@ -52,3 +55,11 @@ def test_a_large_scenario_file_is_told_from_a_dump_by_its_top(monkeypatch):
     assert files.is_scenario_file(dump_scenario(scenario).encode())
     assert files.is_scenario_file(scenario.model_dump_json(indent=2).encode())
     assert not any(map(files.is_scenario_file, (QUEUES, NODES, b'{\n "apiVersion": "v1", "items": []}')))
+
+
+def test_a_scenario_of_2000_jobs_opens_at_once_but_a_larger_or_gzipped_one_is_imported():
+    content = json.dumps(load("queues")).encode()
+    assert files.is_scenario_file(content)
+    assert files.opens_at_once(content)
+    assert not files.opens_at_once(json.dumps(load("queues", 2)).encode())
+    assert not files.opens_at_once(gzip.compress(content))

@@ -26,7 +26,7 @@ def upload_menu() -> None:
 
 def _take(files: dict[str, bytes]) -> None:
     # Imported here, so that the top bar does not make every page load every system's readers.
-    from engine.api.files import is_large, is_scenario_file
+    from engine.api.files import is_scenario_file, opens_at_once
 
     from ..files.batch import add_files, start_another
 
@@ -35,7 +35,7 @@ def _take(files: dict[str, bytes]) -> None:
         return
     (name, content), *others = files.items()
     is_scenario = not others and is_scenario_file(content)
-    if not is_scenario or is_large(content):
+    if not (is_scenario and opens_at_once(content)):
         if is_scenario:  # A worker reads it, as an import of its own.
             start_another()
         add_files(files)
