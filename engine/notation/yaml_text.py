@@ -93,18 +93,19 @@ def _read_plain(text: str) -> Any:
 
     None for any other file, and for one that may have to be refused.
     """
-    loader, values = _Loader(text), list[Any]()
+    loader: Any = _Loader(text)
+    values: list[Any] = []
     enclosing: list[list[Any]] = []
     unquoted: dict[str, Any] = {}
     for _ in range(MAX_YAML_VALUES):
-        event: Any = loader.get_event()
+        event = loader.get_event()
         kind = type(event)
         if kind is yaml.ScalarEvent and not (event.tag or event.anchor):
             value = event.value
             if event.implicit[0] and value not in unquoted:
                 if value == "<<":
                     break
-                tag = loader.resolve(yaml.ScalarNode, value, event.implicit)  # type: ignore[no-untyped-call]
+                tag = loader.resolve(yaml.ScalarNode, value, event.implicit)
                 unquoted[value] = loader.construct_object(yaml.ScalarNode(tag, value))
             values.append(unquoted[value] if event.implicit[0] else value)
         elif kind is yaml.MappingEndEvent:
