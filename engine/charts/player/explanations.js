@@ -11,13 +11,13 @@ const term = (word, meaning) => element("dfn", { title: meaning }, word);
  */
 export function explanation(name, legend, { recording, focus, clusters }) {
   const { noun, groupNoun: group, admission } = recording;
-  const pool = term("pool", "Also called a node group, a node pool or a node type");
-  const guarantee = term("guarantee", "A queue below its guarantee may preempt queues that are above theirs");
-  const max = term("max", "The most that a queue may use, even when there is room");
-  const held = term("held", `It waits for quota, so the scheduler and the autoscaler do not see it`);
-  const nominal = term("nominal quota", "What the queue owns. Its limit is the most that it can reach by borrowing");
-  const preempted = term("preempted", "It counts when it is chosen, and runs on for its grace period");
-  const starting = term("starting", "It is on a node, and has not joined its Ray cluster yet");
+  const pool = term("pool", "also called a node group, a node pool or a node type");
+  const guarantee = term("guarantee", "a queue below its guarantee may preempt queues that are above theirs");
+  const max = term("max", "the most that a queue may use, even when there is room");
+  const held = term("held", `it waits for quota, so the scheduler and the autoscaler do not see it`);
+  const nominal = term("nominal quota", "what the queue owns. Its limit is the most that it can reach by borrowing");
+  const preempted = term("preempted", "it counts when it is chosen, and runs on for its grace period");
+  const starting = term("starting", "it is on a node, and has not joined its Ray cluster yet");
   if (name === "tasks") return ["Hatched tasks wait for room on a Ray worker."];
   if (name === "pods" && admission)
     return ["Dotted pods are ", held, ", hatched have no node, and pale are ", starting, "."];
