@@ -153,7 +153,15 @@ def test_a_run_of_a_sweep_is_opened_with_no_mouse(page, app_url):
     vary(page, IDLE_TIMEOUT, "1m, 2m")
     run(page, "2 combinations")
     wait_for_the_end(page)
-    page.get_by_role("combobox", name="Open a run").press_sequentially("= 2m")
+    box = page.get_by_role("combobox", name="Open a run")
+    # Its list closes when the page scrolls, as the page does to bring the box into view.
+    for _ in range(3):
+        box.select_text()
+        settle(page)
+        box.press_sequentially("= 2m")
+        settle(page)
+        if page.get_by_role("option").count():
+            break
     expect(page.get_by_role("option")).to_have_count(1)
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
