@@ -1,5 +1,8 @@
 """A report, opened from a file with no server and no network."""
 
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Event, Thread
+
 import pytest
 from playwright.sync_api import expect
 
@@ -44,3 +47,32 @@ def test_a_report_plays_steps_and_answers_its_findings(browser, tmp_path):
         expect(player.locator(".charts")).to_contain_text(NAME)
         assert player.locator("img").count() + page.locator("img").count() == 0
         assert ([url for url in requests if not url.startswith("blob:") and url != file.as_uri()], errors) == ([], [])
+
+
+def test_the_player_waits_for_the_rest_of_a_report_that_arrives_slowly(browser, tmp_path):
+    simulate("gpu-preemption").report(file := tmp_path / "report.html")
+    whole, may_finish = file.read_bytes(), Event()
+    inside_plotly = whole.index(b'<script id="plotly">') + 1_000_000
+
+    class Slowly(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(whole[:inside_plotly])
+            may_finish.wait()
+            self.wfile.write(whole[inside_plotly:])
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Slowly) as server, browser.new_context() as context:
+        Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            page = context.new_page()
+            page.goto(f"http://127.0.0.1:{server.server_port}", wait_until="commit")
+            player = page.frame_locator("iframe")
+            expect(player.locator("#status")).to_have_text("Loading the player…")
+            # By the third frame, the player has been told that it is in view.
+            for _ in range(3):
+                player.locator("body").evaluate("() => new Promise(requestAnimationFrame)")
+        finally:
+            may_finish.set()
+            server.shutdown()
+        expect(player.locator(".js-plotly-plot")).to_have_count(4)
