@@ -1,6 +1,5 @@
 """Importing the real systems' files, and exporting settings and results."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -9,21 +8,19 @@ from uuid import uuid4
 from ..analysis.csv_text import csv_file
 from ..analysis.run_tables import table_csv
 from ..exporting.files import Export, export, format_of, formats_for, formats_in
-from ..formats.file_text import top_of, unpacked_size
 from ..formats.writing.formats import Format
 from ..importing.agreement import Agreement
 from ..importing.files import File, Imported, Tell, import_files, import_guide, tell_nobody
 from ..importing.kubectl import dump_command
 from ..importing.own_types import with_instance_types
 from ..importing.reimporting import Carried, with_edits
-from ..importing.scenario_files import recognises
 from ..notation.errors import Problem, ScenarioError
-from ..notation.yaml_text import read_yaml
 from ..run import Run
 from ..scenario.model.scenario import Scenario
 from ..tables import FIELDS, Column, Preview, UnitQuestion, preview, units_of
 from ..tables.checkpoints import lacks_checkpoints, parse_interval, with_checkpoints
 from ..tables.columns import with_unit
+from .uploads import is_large
 
 __all__ = [
     "FIELDS",
@@ -45,9 +42,6 @@ __all__ = [
     "formats_for",
     "formats_of_originals",
     "import_guide",
-    "is_large",
-    "is_scenario_file",
-    "opens_at_once",
     "parse_interval",
     "run_table",
     "units_of",
@@ -61,11 +55,6 @@ RUN_TABLES: dict[str, Callable[[Run], bytes]] = {
     "Timelines": lambda run: csv_file(table_csv(run, "timelines")),
 }
 """A run's CSV files, by title."""
-
-_SMALL_BYTES, _SMALL_ENTRIES = 2**17, 500
-"""Either takes up to about half a second to import or export, and a worker takes longer than that to start."""
-_SMALL_SCENARIO_BYTES = 512 * 2**10
-_TOP_KEY = re.compile(r'(?:^|\A\s*\{\s*")(\w+)"?:', re.MULTILINE)
 
 
 def run_table(run: Run, title: str) -> bytes:
@@ -99,40 +88,6 @@ class DroppedFile:
             if other.table and other.table.headers == table.headers:
                 return cls(name, content, table, other.columns, other.needs_columns)
         return cls(name, content, table, table.columns, needs_columns=not table.known)
-
-
-def is_scenario_file(content: bytes) -> bool:
-    """A large file is judged by the keys at its top."""
-    try:
-        data = dict.fromkeys(_TOP_KEY.findall(top_of("", content))) if is_large(content) else read_yaml(content)
-    except ScenarioError:  # An import reads more than one YAML document, and says what is wrong if it cannot.
-        return False
-    return isinstance(data, dict) and recognises(data)
-
-
-def opens_at_once(scenario_file: bytes) -> bool:
-    """Byte for byte, a scenario is read far sooner than an import. A gzipped one is left to the import."""
-    return len(scenario_file) == unpacked_size("", scenario_file, _SMALL_SCENARIO_BYTES) <= _SMALL_SCENARIO_BYTES
-
-
-def is_large(*things: object) -> bool:
-    """Whether work on these contents of files and scenarios, or on collections of them, would stall the server."""
-    return _weight(things) > 1
-
-
-def _weight(thing: object) -> float:
-    match thing:
-        case bytes():
-            with suppress(ScenarioError):  # A damaged file is refused at once.
-                return unpacked_size("", thing, _SMALL_BYTES) / _SMALL_BYTES
-        case Scenario():
-            entries = len(thing.jobs) + len(thing.scheduler.queues) + sum(len(pool.nodes) for pool in thing.pools)
-            return entries / _SMALL_ENTRIES
-        case list() | tuple():
-            return sum(map(_weight, thing))
-        case dict():
-            return sum(map(_weight, thing.values()))
-    return 0
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import time
 import pytest
 
 from engine import dump_scenario
-from engine.api import files
+from engine.api import uploads
 from engine.scenario.storing.files import load_preset
 from tests.benchmarks.loads import load
 from tests.pages.test_files_page import NODES, QUEUES, Files
@@ -15,7 +15,7 @@ from tests.pages.test_files_page import NODES, QUEUES, Files
 
 @pytest.fixture
 def page(monkeypatch):
-    monkeypatch.setattr(files, "_SMALL_BYTES", 10)
+    monkeypatch.setattr(uploads, "_SMALL_BYTES", 10)
     return Files()
 
 
@@ -50,16 +50,16 @@ def test_a_file_that_comes_during_a_large_import_joins_it_and_an_export_writes_i
 
 
 def test_a_large_scenario_file_is_told_from_a_dump_by_its_top(monkeypatch):
-    monkeypatch.setattr(files, "_SMALL_BYTES", 10)
+    monkeypatch.setattr(uploads, "_SMALL_BYTES", 10)
     scenario = load_preset("three-teams")
-    assert files.is_scenario_file(dump_scenario(scenario).encode())
-    assert files.is_scenario_file(scenario.model_dump_json(indent=2).encode())
-    assert not any(map(files.is_scenario_file, (QUEUES, NODES, b'{\n "apiVersion": "v1", "items": []}')))
+    assert uploads.is_scenario_file(dump_scenario(scenario).encode())
+    assert uploads.is_scenario_file(scenario.model_dump_json(indent=2).encode())
+    assert not any(map(uploads.is_scenario_file, (QUEUES, NODES, b'{\n "apiVersion": "v1", "items": []}')))
 
 
 def test_a_scenario_of_2000_jobs_opens_at_once_but_a_larger_or_gzipped_one_is_imported():
     content = json.dumps(load("queues")).encode()
-    assert files.is_scenario_file(content)
-    assert files.opens_at_once(content)
-    assert not files.opens_at_once(json.dumps(load("queues", 2)).encode())
-    assert not files.opens_at_once(gzip.compress(content))
+    assert uploads.is_scenario_file(content)
+    assert uploads.opens_at_once(content)
+    assert not uploads.opens_at_once(json.dumps(load("queues", 2)).encode())
+    assert not uploads.opens_at_once(gzip.compress(content))

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from engine.api.calls import Call
-from engine.api.files import is_large
 from engine.api.notation import ScenarioError
+from engine.api.uploads import is_large
 
 from ..background import await_task, session_tasks
 from ..callbacks import when_clicked

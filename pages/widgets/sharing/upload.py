@@ -25,10 +25,8 @@ def upload_menu() -> None:
 
 
 def _take(files: dict[str, bytes]) -> None:
-    # Imported here, so that the top bar does not make every page load every system's readers.
-    from engine.api.files import is_scenario_file, opens_at_once
-
-    from ..files.batch import add_files, start_another
+    # Imported as they are needed, so that neither the top bar nor a scenario file loads every system's readers.
+    from engine.api.uploads import is_scenario_file, opens_at_once
 
     if take_recording(files):
         st.session_state["upload"] = False
@@ -36,6 +34,8 @@ def _take(files: dict[str, bytes]) -> None:
     (name, content), *others = files.items()
     is_scenario = not others and is_scenario_file(content)
     if not (is_scenario and opens_at_once(content)):
+        from ..files.batch import add_files, start_another
+
         if is_scenario:  # A worker reads it, as an import of its own.
             start_another()
         add_files(files)
