@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 from pydantic_core import PydanticSerializationError
 
-from .common import INTERRUPTED, AsJson, Assignments, Source, open_scenario, read_settings, refused, refusing, warn
+from .common import INTERRUPTED, AsJson, Assignments, Source, open_scenario, read_settings, refusing, warn
 from .search_bar import SearchBar
-from .why_replies import Choices, Reply, run_to
+from .why_replies import Choices, Reply, only_subject, run_to
 
 
 def why(
@@ -43,11 +43,9 @@ def why(
     as_json: AsJson = False,
 ) -> None:
     """Explain why work is pending or nodes are still up, and which settings would change that."""
-    names = {"--job": job, "--queue": queue, "--namespace": namespace, "--pool": pool, "--node": node}
-    names["--events"] = "" if events else None
-    given = {flag: name for flag, name in names.items() if name is not None}
-    if len(given) != 1:
-        raise refused("why: Ask about one thing: give one of --job, --queue, --namespace, --pool, --node and --events.")
+    names = {"job": job, "queue": queue, "namespace": namespace, "pool": pool, "node": node}
+    with refusing("why"):
+        kind, name = only_subject(names | {"events": events or None}, "--")
     settings = read_settings(assignments)
     with refusing(source):
         scenario = open_scenario(source, settings)
@@ -55,9 +53,8 @@ def why(
         run, time = run_to(scenario, at)
     if run.stop_notice:
         warn(f"Note: {run.stop_notice}")
-    ((flag, name),) = given.items()
-    with refusing(flag):
-        reply = Choices(run, time) if events else Reply(run, flag.removeprefix("--"), name, time)
+    with refusing(f"--{kind}"):
+        reply = Choices(run, time) if events else Reply(run, kind, name, time)
     if at is None and isinstance(reply, Reply) and not reply.explanation.answers:
         warn("Note: This answer is about the end of the run. To ask about an earlier moment, add --at, as in --at 5m.")
     if isinstance(reply, Reply) and fixes:

@@ -2,7 +2,7 @@
 
 import shutil
 import textwrap
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -10,7 +10,8 @@ from ..analysis.answers import SUBJECTS, Chain, Explainer, Explanation
 from ..analysis.fixes.finder import AnswerFixes, Fix, FixFinder, fixes_for
 from ..analysis.wording import wording_for
 from ..notation.durations import TICKS_PER_SECOND
-from ..notation.phrases import counted
+from ..notation.errors import refuse
+from ..notation.phrases import counted, listed
 from ..run import Run, build, check_reached, moment
 from ..scenario.imported.caveats import caveats
 from ..scenario.model.scenario import Scenario
@@ -22,6 +23,15 @@ _WIDEST = 110
 _CROWD = 20
 """With more waiting jobs than this, the text gives only the commonest case of each reason."""
 _INTERRUPTED = "The search was interrupted, so there may be fixes that it had not reached."
+
+
+def only_subject(names: Mapping[str, object], prefix: str = "") -> tuple[str, str]:
+    """The kind and the name of the one that is given. `prefix` makes an option of a kind. Raises `ScenarioError`."""
+    match [(kind, str(name)) for kind, name in names.items() if name is not None]:
+        case [subject]:
+            return subject
+    kinds = listed((prefix + kind for kind in names), most=len(names))
+    raise refuse("", f"Ask about one thing: give one of {kinds}.")
 
 
 def run_to(scenario: Scenario, at: float | str | None, run: Run | None = None) -> tuple[Run, int]:

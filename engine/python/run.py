@@ -66,7 +66,7 @@ class Run(core.Run):
         from .why import ask
 
         names = {"job": job, "queue": queue, "namespace": namespace, "pool": pool, "node": node}
-        return ask(self, names | {"events": "" if events else None}, at, fixes=fixes)
+        return ask(self, names | {"events": events or None}, at, fixes=fixes)
 
     def report(self, path: FilePath, *, force: bool = False) -> None:
         """Write one HTML file that works offline, with the player. Only `force` replaces another kind of file."""

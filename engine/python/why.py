@@ -5,8 +5,7 @@ from typing import Any
 
 from ..analysis.fixes import Fix
 from ..cli.common import printable
-from ..cli.why_replies import Choices, Reply, run_to
-from ..notation.errors import refuse
+from ..cli.why_replies import Choices, Reply, only_subject, run_to
 from ..run import Run
 from .arguments import Time, plain_data
 
@@ -27,11 +26,9 @@ class Why:
         return self._reply.text() + (f"\n\nNote: {printable(self._stop_notice)}" if self._stop_notice else "")
 
 
-def ask(run: Run, names: Mapping[str, str | None], at: Time | None, *, fixes: bool) -> Why:
-    given = [(kind, str(name)) for kind, name in names.items() if name is not None]
-    if len(given) != 1:
-        raise refuse("", "Ask about one thing: give one of job, queue, namespace, pool, node and events.")
-    (kind, name), (run, time) = given[0], run_to(run.scenario, plain_data(at), run)
+def ask(run: Run, names: Mapping[str, object], at: Time | None, *, fixes: bool) -> Why:
+    kind, name = only_subject(names)
+    run, time = run_to(run.scenario, plain_data(at), run)
     reply = Choices(run, time) if kind == "events" else Reply(run, kind, name, time)
     if isinstance(reply, Reply) and fixes:
         list(reply.search())
