@@ -174,3 +174,19 @@ def test_a_clusters_own_file_in_place_of_a_scenario_is_pointed_to_the_import(tex
     with pytest.raises(ScenarioError) as caught:
         load_scenario(path)
     assert str(caught.value).count(f"import_files({str(path)!r})") == mentions
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    ("text", "is_foreign"),
+    [
+        ("apiVersion: v1\nkind: Pod\n", True),
+        ("partitions: [{name: default}]\n", True),
+        ("pools: [{name: p, resourses: {cpu: 1}}]\n", False),
+    ],
+)
+def test_only_a_file_of_another_system_is_refused_with_the_way_to_import_it(tmp_path, encoding, text, is_foreign):
+    (file := tmp_path / "file.yaml").write_text(text, encoding)
+    with pytest.raises(ScenarioError) as refusal:
+        load_scenario(file)
+    assert (f"import_files({str(file)!r})" in str(refusal.value)) == is_foreign

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from ...notation.decoding import decode
 from ...notation.errors import Problem, ScenarioError, refuse, suggest
 from ...notation.limits import MAX_FILE_BYTES
 from ...notation.yaml_text import lines_of, read_yaml, write_yaml
@@ -20,7 +21,7 @@ SAVING_VARIABLE = "SCALESCOPE_SAVING"
 _SUFFIXES = (".json", ".yml", ".yaml")
 _PRESETS = DATA / "presets"
 _OWN_KEY = re.compile(
-    rb"""(?:^|["'{,] *)(?:pools|jobs|autoscaler|scheduler|ray_clusters|scalescope)["']?:""", re.MULTILINE
+    r"""(?:^|["'{,] *)(?:pools|jobs|autoscaler|scheduler|ray_clusters|scalescope)["']?:""", re.MULTILINE
 )
 
 
@@ -56,16 +57,15 @@ def load_scenario(source: str | Path, settings: Mapping[str, object] | None = No
     try:
         return parse_scenario(text, settings)
     except ScenarioError as error:
-        raise _with_import_hint(error, path, text) from None
+        raise _with_import_hint(error, path, decode(text) or "") from None
 
 
-def _with_import_hint(error: ScenarioError, path: Path, text: bytes) -> ScenarioError:
+def _with_import_hint(error: ScenarioError, path: Path, text: str) -> ScenarioError:
     """Newcomers hand their cluster's own files to any command, and a list of unknown fields would lead them astray."""
-    text = text.replace(b"\0", b"")  # For UTF-16.
     if _OWN_KEY.search(text) or not text.strip():
         return error
     remedy = f"first make a scenario with: scalescope import {shlex.quote(str(path))} -o scenario.yaml"
-    if b"apiVersion" in text:
+    if "apiVersion" in text:
         return refuse("", f"The file holds Kubernetes objects, not a scenario. To use them, {remedy}")
     return ScenarioError([*error.problems, Problem("", f"If this is one of your cluster's own files, {remedy}")])
 
