@@ -8,12 +8,13 @@ import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 from engine import load_scenario, simulate, with_settings
-from engine.analysis.comparing.links import Pin
+from engine.analysis.comparing.links import RUNS, Pin, pins_data
 from engine.api import runs
 from engine.api.acting import moment_of
 from engine.api.comparisons import ComparisonView, measure
 from engine.api.files import run_table
 from engine.api.lessons import UploadedLesson, load_shipped, shipped_text
+from engine.api.links import pack
 from engine.api.questions import Question
 from engine.api.runs import LongRun, RecentRuns, Tasks
 from engine.api.splits import splits_of
@@ -175,6 +176,19 @@ def test_cancel_and_try_again_work_for_a_run_and_for_a_question_to_it(monkeypatc
     page.run()
     page.click("Run it again")  # The question that it left open is put to the new run.
     assert ("Timelines" in settled(page).text, buttons()) == (True, set())
+
+
+def test_a_pinned_run_that_was_cancelled_can_be_unpinned_to_compare_the_others(monkeypatch):
+    make_runs_long(monkeypatch)
+    monkeypatch.setattr(worker_tasks, "SLOTS", slots := BoundedSemaphore(1))
+    page = Editor("cluster")
+    page.app.query_params[RUNS] = pack(pins_data([Pin(SEEDS[0], "Too long")], with_settings(SMALL, {"duration": "1m"})))
+    with slots:
+        page.go("compare")
+        page.click("Cancel")
+    assert "Too long" in page.text
+    page.click("Unpin")
+    assert "Timelines" in settled(page).text
 
 
 def test_two_drawings_of_a_page_at_once_both_get_a_long_runs_recording(tasks, monkeypatch):

@@ -89,7 +89,11 @@ def _pin_menu(run: ComparedRun, entry: Entry) -> None:
             st.button(
                 "Make it the baseline", key=f"baseline-{run.id}", on_click=when_clicked(pins.make_baseline, run.id)
             )
-        st.button("Unpin", key=f"unpin-{run.id}", icon=":material/keep_off:", on_click=when_clicked(pins.unpin, run.id))
+        unpin_button(run)
+
+
+def unpin_button(run: ComparedRun) -> None:
+    st.button("Unpin", key=f"unpin-{run.id}", icon=":material/keep_off:", on_click=when_clicked(pins.unpin, run.id))
 
 
 def play(run: ComparedRun, entry: Entry, time: int) -> None:

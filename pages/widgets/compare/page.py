@@ -36,13 +36,13 @@ from ..memory import tab_cache
 from ..plots import show_plot
 from ..questions import answer_or_progress, awaited_answer
 from ..refusals import show_refusal
-from ..runs import finished_run
+from ..runs import run_so_far, show_progress
 from ..sharing.link import show_link
 from ..splits import NO_COST, NO_WAIT, pick_job, show_bars
 from ..stand_in_mark import mark_stand_ins
 from ..state import current_scenario
 from ..text import escape_markdown, list_problems
-from .cards import play, show_cards
+from .cards import play, show_cards, unpin_button
 from .changing import back_to_baseline, change_a_setting, compare_with_other_systems
 
 _MOST_DIFFERENCES_ABOVE = 12
@@ -87,13 +87,26 @@ def show_comparison() -> None:
 def _view_of(pinned: list[pins.ComparedRun]) -> ComparisonView:
     scenarios, runs, measured = on_one_workload([each.scenario for each in pinned]), [], list[Measured]()
     for number, scenario in enumerate(scenarios):
-        runs.append(finished_run(scenario, keep=scenarios))
-        doing = f"Measuring run {number + 1} of {len(scenarios)}" if scenarios[1:] else "Measuring the run"
-        measured.append(awaited_answer(Question(runs[-1], measure), f"measure-{number}", doing))
+        # One after another, so that a comparison does not take all of the server's workers.
+        runs.append(run_so_far(scenario, keep=scenarios))
+        which = f"run {number + 1} of {len(scenarios)}" if scenarios[1:] else "the run"
+        if show_progress(runs[-1]):
+            _show_awaited(pinned[number], which)
+            st.stop()
+        measured.append(awaited_answer(Question(runs[-1], measure), f"measure-{number}", f"Measuring {which}"))
     view: ComparisonView | None = tab_cache().get("comparison")
     if view is None or (view.pins, view.runs, view.measured) != (pinned, runs, measured):
         view = tab_cache()["comparison"] = ComparisonView(pinned, runs, measured)
     return view
+
+
+def _show_awaited(run: pins.ComparedRun, which: str) -> None:
+    """The runs have no cards yet, so a pinned one that is cancelled or has failed is unpinned here."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        name = escape_markdown(run.name or run.scenario.name)
+        st.caption(f"The comparison waits for {which}: {name}", width="content")
+        if run.id != pins.NOT_PINNED:
+            unpin_button(run)
 
 
 def _no_room() -> None:
