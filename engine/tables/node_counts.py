@@ -29,6 +29,13 @@ _FIGURE = re.compile(r'[-+="\s]*[.,]?\d')
 _SPREADSHEET_DAY = re.compile(r"[45]\d{4}(?:[.,]\d+)?")
 _COMMENT_LINE = re.compile(r"^[ \t]*(?:#|//).*", re.MULTILINE)
 """Such as the query, noted beside its reply. No line of JSON begins so."""
+_SERIES_HEADERS = {"series", "metric"}
+_VALUE_HEADER = re.compile(r"value(?: #\w+)?", re.IGNORECASE)
+"""Beside such a column, even one of figures holds a label."""
+_TWO_COUNTS = (
+    "An earlier row has another count for this time. If they are two series, add a column that names them. "
+    "If the clocks went back, export in UTC or with Formatted data off."
+)
 _NO_READING = ("undefined", "no data")
 _MOST_STEPS_APART = 2.5
 
@@ -118,31 +125,31 @@ def _of_prometheus(reply: Value) -> Iterator[_Reading]:
 
 
 def _of_table(table: Table) -> tuple[list[_Reading], bool]:
-    """It has a column for each series or, as older Grafanas write it, a column that names each row's series."""
-    headers = list(filter(None, table.header.cells))
-    time = next((each for each in headers if TIME_HEADER.fullmatch(plain(each))), headers[0])
-    name = next((each for each in headers if plain(each) in ("series", "metric")), None)
-    rows = [row.cells for row in islice(table.rows(Report()), MAX_ENTRIES)]
-    fields = {  # A column with no figure in it holds remarks.
-        f"series {at}": each
-        for at, each in enumerate(table.header.cells)
-        if each not in ("", time, name) and any(_FIGURE.match(row[at]) for row in rows)
-    }
-    first = rows[0][table.header.cells.index(time)] if rows else ""
-    if (
-        rows
-        and _SPREADSHEET_DAY.fullmatch(first)
-        and _SPREADSHEET_DAY.fullmatch(rows[-1][table.header.cells.index(time)])
-    ):
+    """It has a column for each series or, as in Grafana's table format, columns of labels that name each row's."""
+    headers, rows = table.header.cells, [row.cells for row in islice(table.rows(Report()), MAX_ENTRIES)]
+    named = list(filter(None, headers))
+    time = next((each for each in named if TIME_HEADER.fullmatch(plain(each))), named[0])
+    others = [at for at, header in enumerate(headers) if header not in ("", time)]
+    counts = [at for at in others if any(_FIGURE.match(row[at]) for row in rows)]  # The rest hold labels or remarks.
+    labels = []
+    if len({row[headers.index(time)] for row in rows}) < len(rows) or _SERIES_HEADERS & set(map(plain, headers)):
+        counts = [at for at in counts if _VALUE_HEADER.fullmatch(headers[at])] or counts
+        labels = [at for at in others if at not in counts]
+    fields = {f"series {at}": headers[at] for at in counts}
+    first, last = (rows[end][headers.index(time)] if rows else "" for end in (0, -1))
+    if _SPREADSHEET_DAY.fullmatch(first) and _SPREADSHEET_DAY.fullmatch(last):
         message = f"{quote(first)} looks like a date as a spreadsheet counts it. Format the column as a date and time."
         raise refuse_file(table.file, message, table.header.line, time)
-    columns = {"arrival": Column(time, "ms" if _MILLISECONDS.fullmatch(first) else ""), "name": Column(name or "")}
+    columns = {"arrival": Column(time, "ms" if _MILLISECONDS.fullmatch(first) else "")}
     cells = Cells(table, columns | {field: Column(header) for field, header in fields.items()}, Report())
-    readings = []
+    readings = dict[tuple[str, float], float]()
     for row in cells.rows:
         if (moment := cells.moment(row, "arrival")) is None:
             raise cells.refuse(row, "arrival", "This row has no time. Fill it in, or remove the row.")
         for field, header in fields.items():
             count = None if cells.text(row, field).lower() in _NO_READING else cells.amount(row, field)
-            readings += [] if count is None else [(cells.text(row, "name") or header, moment, count)]
-    return readings, ":" in first and len(first) > len("00:00:00") and not _ZONED.search(first)
+            series = " ".join([*(row.cells[at] for at in labels), header if counts[1:] else ""]).strip() or header
+            if count is not None and readings.setdefault((series, moment), count) != count:
+                raise cells.refuse(row, field, _TWO_COUNTS)
+    lacks_zone = ":" in first and len(first) > len("00:00:00") and not _ZONED.search(first)
+    return [(*key, count) for key, count in readings.items()], lacks_zone

@@ -58,15 +58,27 @@ def test_a_trace_with_no_starts_needs_counts_of_nodes():
         f'\ufeffsep=,\r\n"Time","cpu","gpu"\r\n{NINE}000,3,\r\n{NINE + 60}000,3,2\r\n',
         '"Time","{pool=""a""}","{pool=""b""}"\n2025-03-03 09:00:00,3,undefined\n2025-03-03 09:01:00,3,2\n',
         "Series;Time;Value\na;2025-03-03T10:00:00+01:00;3\na;2025-03-03T10:01:00+01:00;3\nb;2025-03-03T10:01:00+01:00;2\n",
+        f'"Time","pool","Value"\n{NINE}000,a,3\n{NINE + 60}000,a,3\n{NINE + 60}000,b,2\n',
+        f"Time,instance,Value #A\n{NINE},10.0.0.1:80,3\n{NINE + 60},10.0.0.1:80,4\n{NINE + 60},10.0.0.2:80,1\n",
+        f"time,pool,zone,nodes\n{NINE},a,x,3\n{NINE + 60},a,x,1\n{NINE + 60},a,y,4\n",
+        f"Time,nodes\n{NINE},3\n{NINE + 60},5\n{NINE + 60},5\n",
         "Time,nodes,Remarks\n2025-03-03 09:00,3,checked\n2025-03-03 09:01,5,\n",
         prometheus([[NINE, "3"], [NINE + 60, "3"]], [[NINE, "NaN"], [NINE + 60, "2"]]),
         "# count(kube_node_info)\n" + prometheus([[NINE, "3"], [NINE + 60, "5"]]) + "\n  // saved on Monday\n",
     ],
-    ids=["formatted", "for Excel", "joined by time", "series as rows", "remarks", "query_range", "comments"],
+    ids=[
+        *("formatted", "for Excel", "joined by time", "series as rows", "table", "label of figures", "two labels"),
+        *("overlapping exports", "remarks", "query_range", "comments"),
+    ],
 )
 def test_each_export_gives_the_same_counts(text):
     counts = read_node_counts("counts", text.encode())
     assert (counts.times, counts.nodes) == ([NINE, NINE + 60], [3, 5])
+
+
+def test_two_counts_of_one_series_for_one_time_are_refused():
+    with pytest.raises(ScenarioError, match=r"line 4.*clocks"):
+        read_node_counts("counts", b"Time,nodes\n2025-10-26 02:00,3\n2025-10-26 02:30,4\n2025-10-26 02:00,5\n")
 
 
 def test_times_with_no_reading_are_left_out():
