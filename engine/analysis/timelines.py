@@ -126,13 +126,19 @@ class Timelines:
 
     def admitted(self, queues: Collection[str], resource: str, flavor: str | None = None) -> pd.Series:
         """The quota that these queues' workloads hold, whether or not their pods are on nodes."""
+        if self.run.is_observed:  # Its log has no admissions, but tells which pods are held.
+            asks = self._asks_in(queues)
+            let_through = asks["running"] + asks["pending"] - asks["held"]
+            return self._level(asks["time"], let_through * self.ask_sizes(resource)[asks["job"]])
         rows = self._admitted.quota
         rows = rows[rows["queue"].isin(queues) & (rows["resource"] == resource)]
         rows = rows[rows["flavor"] == flavor] if flavor else rows
         return self._level(rows["time"], rows["amount"])
 
     def flavors(self, resource: str) -> list[str]:
-        """Those in which some queue has quota of the resource."""
+        """Those in which some queue has quota of the resource. A recording's log does not tell a pod's flavor."""
+        if self.run.is_observed:
+            return []
         changed = [action.applied_to(self.queues[action.queue]) for action in self._queue_changes]
         stated = (
             each for one in (*self.queues.values(), *changed) for each in self.scenario.quotas.assured_settings(one)

@@ -5,6 +5,7 @@ import yaml
 
 from engine.analysis.feed import feed
 from engine.analysis.figures import figures
+from engine.analysis.timelines import Timelines
 from engine.charts.recording import record
 from engine.live.entries import Lost, Started, Synced, Unseen
 from engine.live.observed import Gap, ObservedCluster
@@ -170,6 +171,16 @@ def test_a_workload_that_has_no_job_is_pending_by_its_pod_sets_in_its_cluster_qu
     assert [counts(run, at, "root.team") for at in (15, 25, 35)] == [(0, 3), (1, 2), (1, 0)]
     assert run.scenario.admission.kind == "kueue"
     assert record(run).packed
+    timelines, team = Timelines(run), ["root.team"]
+    assert [timelines.held(team).asof(at) for at in (15, 25, 35)] == [3, 2, 0]
+    assert [timelines.admitted(team, "cpu").asof(at) for at in (15, 25, 35)] == [0, 1, 1]
+
+
+def test_a_pod_is_held_until_its_scheduling_gate_is_removed(path):
+    canned = Canned(path, node("n1")).put(10, pod("web", schedulingGates=[{"name": "kueue.x-k8s.io/admission"}]))
+    timelines = Timelines(ObservedCluster(canned.put(20, pod("web")).put(30, pod("web", "n1")).close(40)).run())
+    assert [timelines.held(timelines.queues).asof(at) for at in (15, 25, 35)] == [1, 0, 0]
+    assert [timelines.pending(timelines.queues).asof(at) for at in (15, 25, 35)] == [1, 1, 0]
 
 
 def test_a_pod_that_is_deleted_while_pending_has_waited_until_then(path):

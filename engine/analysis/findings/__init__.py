@@ -34,7 +34,9 @@ def findings_in(measured: Measurements) -> list[Finding]:
     scenario = measured.run.scenario
     operators = [child_system()] if measured.run.children else []
     systems = dict.fromkeys(map(SystemFindings.of, (*scenario.policies, *operators)))
-    checks = [*(system.own_findings for system in systems), *_CHECKS, _of_children]
+    # A system's own checks read its decisions, which a recording lacks.
+    own = [] if measured.run.is_observed else [system.own_findings for system in systems]
+    checks = [*own, *_CHECKS, _of_children]
     kinds = (kind for check in checks for _, kind in groupby(check(measured), attrgetter("code")))
     return [finding for kind in kinds for finding in _worst(list(kind))]
 

@@ -18,6 +18,8 @@ class PodHistory:
     """Empty while it is only wanted."""
     uid: str = ""
     created: int | None = None
+    is_held: bool = False
+    """While it is only wanted or has a scheduling gate, the scheduler does not see it."""
     placed: int | None = None
     started: int | None = None
     """When its phase became Running."""

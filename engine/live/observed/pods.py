@@ -8,7 +8,7 @@ from ...formats import Value
 from ...kubernetes.manifests.pod_status import has_ended, status_of
 from ...notation.limits import MAX_ASKS
 from ...simulation.causes import AlreadyRunning, Observed
-from ...simulation.events import AskEnded, AskPlaced, AskPreempted, AsksSubmitted, Event, Outcome
+from ...simulation.events import AskEnded, AskPlaced, AskPreempted, AsksHeld, AsksSubmitted, Event, Outcome
 from ..trimming.kinds import Held
 from .histories import LivePod, PodHistory, Preemptions
 from .jobs import Belonging, JobBook
@@ -44,6 +44,7 @@ class PodLog:
             return
         pod = self._live.get(key) or self._create(time, key, document)
         history, status, phase = pod.history, status_of(document), document["status"]["phase"].text()
+        self._set_held(time, history, is_held=bool(document["spec"]["schedulingGates"]) and not status.node)
         if status.node and not pod.bound_to:
             pod.bound_to, self._bound[status.node][key] = status.node, None
             self._place(time, pod)
@@ -94,6 +95,13 @@ class PodLog:
                 self._close(time, history, Outcome.CANCELLED)
         if kept := kept + [self._submit(time, each, uid) for each in islice(wanted.elements(), MAX_ASKS + 1)]:
             self._held[uid], self.messages.job_of_uid[uid] = kept, kept[0].job
+        for history in kept:
+            self._set_held(time, history, is_held=True)
+
+    def _set_held(self, time: int, history: PodHistory, *, is_held: bool) -> None:
+        if history.is_held != is_held and not history.belonging.is_placeholder:
+            history.is_held = is_held
+            self._events.append(AsksHeld(time, history.job, (history.ask,), is_held))
 
     def _create(self, time: int, key: str, document: Value) -> LivePod:
         belonging, uid = self._jobs.belonging(document), document["metadata"]["uid"].text()

@@ -136,6 +136,10 @@ class KueueWatching(Watching):
     """
 
     admits = True
+    blind_spot = (
+        "Admitted and borrowed amounts are the requests of the pods that Kueue has let through, in all flavors "
+        "together. They can differ from the quota that it has reserved."
+    )
 
     def queue_marks(self, metadata: Value) -> dict[str, str]:
         """Kueue itself labels the pods of a workload that it has admitted, whatever owns them."""
