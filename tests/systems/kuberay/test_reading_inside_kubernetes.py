@@ -180,6 +180,12 @@ def test_in_a_dump_a_ray_jobs_cluster_submitter_and_pods_are_counted_once():
     assert not imported(*files).scenario.ray_clusters
 
 
+def test_results_from_a_dump_say_that_it_has_no_ray_tasks():
+    pods = [ray_pod(role, ("RayCluster", "etl"), role) for role in ("head", "worker")]
+    assert " ".join(imported(cluster(), *pods, NODE).scenario.ignored) == Mentions("tasks", "idle", "etl")
+    assert not imported(cluster(), NODE).scenario.ignored
+
+
 def test_a_cluster_joins_an_open_scenario_of_pods_and_a_corrected_file_keeps_its_tasks():
     opened = imported(NODE_POOL, pod()).scenario
     first = imported(cluster(metadata=annotated(tasks=TASKS)), into=opened)

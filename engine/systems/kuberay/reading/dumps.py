@@ -62,7 +62,7 @@ def adopt_pods(document: Value, entry: Data, found: Found) -> None:
     if by_group:
         entry["at"] = 0
         found.report.read("The listed pods of a Ray cluster that is among the files are its own pods.", name)
-        found.report.assumed("A dump does not show a Ray cluster's tasks, so its workers are idle at 0s.", name)
+        found.report.ignored("Kubernetes does not show a Ray cluster's tasks, so its workers are idle at 0s.", name)
 
 
 def _adopt(job: str, pods: list[Value], found: Found) -> None:
