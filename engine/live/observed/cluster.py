@@ -1,6 +1,6 @@
 """Reads a recording from its start, and on as it grows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
@@ -45,6 +45,7 @@ class ObservedRun(Run):
     """Its scenario only names what is in the log. Simulating it, as answers and fixes do, would mean nothing."""
 
     is_observed = True
+    chart_notes: Sequence[str] = ()
 
     def __init__(self, scenario: Scenario, events: list[Event], end: int, limitations: list[str]) -> None:
         self.scenario, self.events, self.end, self.limitations = scenario, events, end, limitations
@@ -112,8 +113,10 @@ class ObservedCluster:
         }
         prices = (f"pools[{name}].price_per_hour" for name in sorted(self._nodes.made_up_prices))
         scenario = marked(self._jobs.scenario().model_copy(update=own), prices)
-        blind_spots = (Watching.of(policy).blind_spot for policy in scenario.policies if policy.package)
-        run = ObservedRun(scenario, self.events[:], self.end, [*self.limitations(), *filter(None, blind_spots)])
+        systems = [Watching.of(policy) for policy in scenario.policies if policy.package]
+        blind_spots = [each.blind_spot for each in systems if each.blind_spot]
+        run = ObservedRun(scenario, self.events[:], self.end, [*self.limitations(), *blind_spots])
+        run.chart_notes = [each.chart_note for each in systems if each.chart_note]
         run.gaps = [(gap.start, self.end if gap.end is None else gap.end) for gap in self.gaps]
         return run
 

@@ -166,5 +166,5 @@ def _status(cluster: ObservedCluster, run: ObservedRun, state: str) -> dict[str,
         "end": run.end,
         "gaps": [{"start": gap.start, "end": gap.end, "why": gap.why} for gap in cluster.gaps],
         "shapes": gap_shapes(run),
-        "limitations": [*run.limitations, *caveats(run.scenario)],
+        "limitations": [*run.limitations, *run.chart_notes, *caveats(run.scenario)],
     }

@@ -104,6 +104,8 @@ class Watching(Part):
     """The keys of the taints that it puts on a node which it is about to remove."""
     blind_spot: str = ""
     """What a recording cannot show of a cluster that runs it."""
+    chart_note: str = ""
+    """How the charts of such a cluster differ from a simulation's. Unlike a blind spot, it bears on no figure."""
     unseen_work: str = ""
     """Set if a recording lacks the work that drives its objects. A backtest then replays their pods, and says this."""
     admits: bool = False

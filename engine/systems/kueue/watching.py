@@ -136,7 +136,7 @@ class KueueWatching(Watching):
     """
 
     admits = True
-    blind_spot = (
+    chart_note = (
         "Admitted and borrowed amounts are the requests of the pods that Kueue has let through, in all flavors "
         "together. They can differ from the quota that it has reserved."
     )
