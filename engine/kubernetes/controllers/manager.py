@@ -125,7 +125,7 @@ class ControllerManager:
         self._charge(workload, len(asks))
 
     def ask_ready(self, ask: Ask) -> None:
-        if ask.job.spec.controller == "StatefulSet" or ask.job in self._delegated:
+        if ask.job.spec.controller == "StatefulSet" or ask.job.listed in self._delegated:
             self._changed(ask).became_ready(ask)
 
     def ask_stopping(self, ask: Ask, outcome: Outcome, now: int) -> None:
