@@ -154,6 +154,8 @@ def _switched_for(scenario: Scenario, chosen: Format, notes: list[str], *, may_s
     if chosen.admission:
         title = admissions()[chosen.admission].title
         raise refuse("admission.kind", f"The scenario does not use {title}. Switch to it, or choose another format.")
+    if not chosen.autoscaler and scenario.ray_clusters:
+        raise refuse("jobs", "All the pods belong to Ray clusters, which have a format of their own. Choose kuberay.")
     if not chosen.autoscaler:
         remedy = "Choose a scheduler of pods, or another format."
         raise refuse("scheduler.kind", f"{scenario.placement.title} places no pods to write as manifests. {remedy}")

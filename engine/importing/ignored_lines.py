@@ -17,7 +17,9 @@ def with_ignored_lines(scenario: Scenario, found: Found) -> Scenario:
     ignored = bounded(dict.fromkeys([*earlier, *found.report.caveats(names)]))
     keys = [key for pool in scenario.pools if found.pools[pool.name].origin is not None for key in pool.labels]
     keys += (key for node in found.nodes if node.name for key in node.labels)
-    keys += (key for job in scenario.jobs if found.jobs[job.name].origin is not None for key in job.labels)
+    # The scenario can have more jobs than were read, such as the submitter that a RayJob's gang implies.
+    given = {name for name, entry in found.jobs.items() if entry.origin is not None}
+    keys += (key for job in scenario.jobs if job.name in given for key in job.labels)
     children = (each for each in children_of(scenario).values() if found.children[each.name].origin is not None)
     keys += (key for child in children for pool in child.scenario.pools for key in pool.labels)
     known = found.opened.imported_labels if found.opened else None

@@ -12,6 +12,7 @@ from ...scenario.model.figures import FIGURES
 from ...simulation.causes import AtStart, NodeFailed, Reclaimed, Resized
 from ...simulation.events import AskEnded, NodeLaunched, NodeRemoved, Outcome
 from ...simulation.ledger import TICKS_PER_HOUR
+from ...simulation.reasons.layers import ByOperator
 from ..figures import Measurements
 from ..figures.node_costs import NodeCost
 from ..wording import wording_for
@@ -25,7 +26,7 @@ _BACK_OFF_SECONDS = 1800
 _USELESS_ROUNDS = 2
 _BUSY_ROUNDS = 3
 _NOTABLE_RELAUNCH_SHARE = 0.25
-_NOT_THE_AUTOSCALER = (AtStart, Resized, NodeFailed, Reclaimed)
+_NOT_THE_AUTOSCALER = (AtStart, Resized, NodeFailed, Reclaimed, ByOperator)
 
 
 def idle_nodes(measured: Measurements) -> Iterator[Finding]:
@@ -119,7 +120,7 @@ def relaunch_loops(measured: Measurements) -> Iterator[Finding]:
         gap = f"within {clock(pool.longest_gap)} of" if pool.longest_gap else "at the same moment as"
         yield Finding(
             "relaunch_loop",
-            f"Pool {name} removed nodes and launched them again, {pool.rounds:,} times",
+            f"Pool {name} removed nodes and launched them again, {counted(pool.rounds, 'time')}",
             f"{len(pool.relaunched):,} of its {pool.launches:,} launches came {gap} the removal of a node of the same "
             f"type.{wasted} For example, {typical.node} was removed at {clock(typical.time)}, because "
             f"{words.describe(typical.cause)}.",

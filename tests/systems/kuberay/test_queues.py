@@ -5,8 +5,10 @@ import json
 import pytest
 
 from engine.analysis.answers import Explainer
+from engine.analysis.findings import findings
 from engine.analysis.fixes import find_fixes
 from engine.analysis.sweeps.one_run import PlannedRun
+from engine.analysis.wording import wording_for
 from engine.notation.durations import ticks
 from engine.notation.errors import ScenarioError
 from engine.run import simulate
@@ -41,6 +43,41 @@ def admitted(run, at):
 def test_kueue_admits_a_ray_job_whole_with_its_submitter(quota, running):
     run = run_kueue(quota, JOB % "", **FIXED)
     assert counts(run, "1m", "ray-head") == (running, 1 - running)
+
+
+def in_flavors(quotas, flavor="", **parts):
+    """`quotas` gives the CPUs of each flavor, by its name."""
+    flavors = ", ".join(f"{{name: {name}, {flavor}}}" for name in quotas)
+    listed = ", ".join(f"{{name: {name}, nominal_quota: {{cpu: {cpus}}}}}" for name, cpus in quotas.items())
+    rest = f"admission: {{kind: kueue, flavors: [{flavors}]}}\n"
+    rest += f"scheduler: {{queues: [{{path: root.team, flavors: [{listed}]}}]}}\n"
+    rest += "pools: [{name: head, resources: {cpu: 2}, min: 1, labels: {role: head, disk: ssd}},"
+    rest += " {name: vm, resources: {cpu: 5}, min: 2, labels: {role: worker, disk: ssd}}]"
+    return run_checked(stack(head=TEAM, worker=TEAM, rest=rest, **FIXED | parts))
+
+
+@pytest.mark.parametrize("ray", ["", JOB % ""])
+@pytest.mark.parametrize("flavor", ["node_labels: {disk: ssd}", "tolerations: [spot]"])
+def test_pods_that_their_flavor_adds_to_join_the_cluster_and_run_its_tasks(flavor, ray):
+    assert counts(in_flavors({"fast": 10}, flavor, ray=ray), "10m", "work", "completed") == (2,)
+
+
+def test_the_lead_of_an_answer_names_the_flavor_that_comes_nearest():
+    others = f"{{name: first, {TEAM}, resources: {{cpu: 4}}}}"
+    run = in_flavors({"none": 0, "small": 2, "large": 10}, ray="at: 1s", others=others)
+    assert "flavor large" in Explainer(run).job("work", ticks(60)).chain.lead
+
+
+def test_a_cluster_that_is_evicted_again_and_again_is_no_loop_of_its_autoscaler():
+    run = run_kueue(10, admission="pods_ready_timeout: 5m", rest="duration: 1h", nodes=1, **FIXED)
+    assert len(events_of(run, WorkloadEvicted)) > 3
+    assert "relaunch_loop" not in [each.code for each in findings(run)]
+
+
+def test_an_eviction_for_pods_that_were_never_admitted_does_not_blame_those_that_were():
+    run = run_kueue(10, rest="duration: 31m", group="min: 2, max: 2, initial: 1", head="elastic: true")
+    (eviction,) = events_of(run, WorkloadEvicted)
+    assert "more than the 2 pods" in wording_for(run.scenario).describe(eviction.cause)
 
 
 def test_a_ray_job_frees_its_quota_when_it_finishes_although_its_pods_wait_out_the_ttl():

@@ -251,3 +251,17 @@ def test_replicas_outside_the_bounds_are_kept_as_written_for_kueue_and_can_be_me
     mended = with_settings(scenario, {"ray_clusters[etl].pools[small].initial": group.initial_replicas})
     exported = [yaml.safe_load(exported_into(text, each).text) for each in (scenario, mended)]
     assert [each["spec"]["workerGroupSpecs"][0]["replicas"] for each in exported] == [written, group.initial_replicas]
+
+
+@pytest.mark.parametrize("mode", ["HTTPMode", "SidecarMode"])
+def test_a_gang_of_a_ray_job_that_has_no_submitter_pod_imports_and_runs(mode):
+    labels = {"yunikorn.apache.org/queue": "root.ml", "ray.io/gang-scheduling-enabled": "true"}
+    text = cluster("RayJob", annotated(tasks=TASKS) | {"labels": labels}, own={"submissionMode": mode})
+    scenario = imported(text, NODE).scenario
+    assert simulate(scenario).snapshot()["jobs"]["work"]["completed"] == 12
+
+
+@pytest.mark.parametrize(("label", "scheduler"), [("volcano.sh/queue-name", "Volcano"), ("kai.scheduler/queue", "KAI")])
+def test_a_queue_of_a_scheduler_that_is_not_modelled_is_named_beside_the_results(label, scheduler):
+    (line,) = imported(cluster(metadata={"labels": {label: "team"}}), NODE).scenario.ignored
+    assert scheduler in line

@@ -217,3 +217,13 @@ def test_a_link_drops_the_ray_labels_that_no_task_selects_and_an_export_from_it_
     shared = without_unused_labels(imported(text, NODE).scenario)
     assert shared.ray_clusters[0].pools[0].labels == {"disk": "ssd"}
     assert exported_into(text, shared).text == text
+
+
+def test_a_new_file_keeps_the_start_up_time_of_a_ray_jobs_submitter():
+    text = export(imported(RAY_JOB, NODE).scenario, "kuberay").text
+    assert [job.startup_time for job in imported(text, NODE).scenario.jobs] == [30, 30, 30]
+
+
+def test_manifests_of_nothing_but_ray_pods_are_refused_by_naming_the_format_for_those():
+    with pytest.raises(ScenarioError, match="kuberay"):
+        export(imported(CLUSTER, NODE_POOL).scenario, "kubernetes")

@@ -32,6 +32,8 @@ USUAL_SUBMITTER = {
 DECIDED_BY_KUBERAY = ("count", "gang_members", "controller", "completions", "suspend", "on_preempt", "driver")
 
 _RESERVED = ("head", "submitter")
+_OTHER_SCHEDULERS = {"volcano.sh/": "Volcano", "kai.scheduler/": "KAI Scheduler"}
+"""By how the labels begin that name their queues."""
 
 
 def read_child(document: Value, found: Found) -> None:
@@ -177,6 +179,11 @@ def _report(document: Value, entry: Data, found: Found) -> None:
     if GANG_LABEL in document["metadata"]["labels"] and not all(pool["min"] for pool in entry["pools"]):
         sentence = "A worker group with a minReplicas of 0 makes YuniKorn ignore all task groups, so there is no gang."
         report.warning(sentence, name)
+    for prefix, scheduler in _OTHER_SCHEDULERS.items():
+        if any(key.startswith(prefix) for key, _ in document["metadata"]["labels"].items()):
+            report.ignored(
+                f"{RAY_CLUSTER} runs without {scheduler}'s queues and gangs, which are not modelled.", jobs[0]
+            )
     if kind == "RayService":
         report.ignored(f"{RAY_CLUSTER} of a RayService runs here without its Serve applications.", jobs[0])
     if cluster_spec(document)["headGroupSpec"]["labels"]:

@@ -164,7 +164,7 @@ def _tune_pods(
             put(template.value, ["metadata", "labels", key], own[key].value if key in own else None)
     if "metadata" in original:
         template.value.setdefault("metadata", original["metadata"].value)
-    if role != "submitter" or original.value is not USUAL_SUBMITTER:
+    if role != "submitter" or original.value is not USUAL_SUBMITTER or (draft.is_new and tuning.job.startup_time):
         annotate_pods(draft, document, template, tuning.job)
     elif tuning.job.resources == {"cpu": tuning.before.resources["cpu"]}:  # That stands for KubeRay's own template.
         return

@@ -53,6 +53,8 @@ def _timeout(cause: causes.PodsReadyTimeout, words: Wording) -> str:
     ready = f"only {cause.ready:,} of its {words.asks(cause.pods)} {were(cause.ready)} ready"
     if not cause.ready:
         ready = "its pod was not ready" if cause.pods == 1 else f"none of its {words.asks(cause.pods)} was ready"
+    elif cause.ready >= cause.pods:  # Its controller wants more pods than were admitted.
+        ready = f"it needed more than the {words.asks(cause.pods)} that Kueue had admitted"
     timeout = "recoveryTimeout" if cause.is_recovery else "timeout"
     sequel = "It has reached the requeue limit, and is deactivated"
     if cause.backoff is not None:

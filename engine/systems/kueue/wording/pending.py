@@ -144,9 +144,16 @@ def _flavors_fail(reason: reasons.FlavorsFail) -> str:
             lead = "Kueue admits a workload only when there is unused quota for all its pods at once"
     if reason.pod_set and not isinstance(reason, reasons.NoFlavorMatches):
         lead += f". The quota runs out at the pods{of_job}, counted together with those of the jobs before it"
-    shown, rest = reason.failures[:_MOST_FLAVORS], reason.failures[_MOST_FLAVORS:]
+    failures = sorted(reason.failures, key=_hopelessness)
+    shown, rest = failures[:_MOST_FLAVORS], failures[_MOST_FLAVORS:]
     sentences = [lead, *(sentence for failure in shown for sentence in _failure(failure, reason))]
     return ". ".join([*sentences, *([f"{counted(len(rest), 'more flavor')} also failed"] if rest else [])])
+
+
+def _hopelessness(failure: reasons.FlavorFailure) -> tuple[bool, bool]:
+    """An answer's lead quotes the first flavor, which should not be one that has none of what is needed."""
+    shortages = failure.shortages
+    return any(not each.maximum for each in shortages), any(each.asked > each.maximum for each in shortages)
 
 
 def _failure(failure: reasons.FlavorFailure, reason: reasons.FlavorsFail) -> list[str]:
