@@ -180,6 +180,20 @@ def test_in_a_dump_a_ray_jobs_cluster_submitter_and_pods_are_counted_once():
     assert not imported(*files).scenario.ray_clusters
 
 
+def test_growth_that_kueue_gates_in_a_dump_waits_for_quota_and_exports_as_it_was():
+    owner, elastic = ("RayCluster", "etl"), "kueue.x-k8s.io/elastic-job"
+    text = cluster(metadata=IN_TEAM | {"annotations": {elastic: "true"}}, group={"replicas": 6})
+    gated = {
+        "metadata": {"labels": {"ray.io/node-type": "worker", "ray.io/group": "small"}},
+        "spec": {"schedulingGates": [{"name": elastic}], "containers": [{}]},
+    }
+    pods = [ray_pod(role, owner, role).replace("small", "headgroup", role == "head") for role in ("head", "worker")]
+    result = imported(text, *pods, *(dumped("Pod", f"new-{n}", owner, **gated) for n in range(5)), KUEUE, NODE)
+    workers = simulate(result.scenario, at_least=10).snapshot(10)["jobs"]["etl-small"]
+    assert (workers["running"], workers["held"], result.agreement.disagreements) == (1, 5, ())
+    assert exported_into(text, result.scenario).text == text
+
+
 def test_results_from_a_dump_say_that_it_has_no_ray_tasks():
     pods = [ray_pod(role, ("RayCluster", "etl"), role) for role in ("head", "worker")]
     assert " ".join(imported(cluster(), *pods, NODE).scenario.ignored) == Mentions("tasks", "idle", "etl")

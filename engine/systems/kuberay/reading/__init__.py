@@ -5,7 +5,7 @@ from ....kubernetes.manifests.objects import controller_of
 from ....kubernetes.manifests.pods import Pod, PodReader
 from ....scenario.model.scenario import Scenario
 from .child_clusters import leave_pods_to_kuberay
-from .dumps import keep_pod
+from .dumps import defer_gated_growth, keep_pod
 from .moving import move_inside, report_move, settle_moved
 from .objects import GROUP_LABEL, NODE_TYPE_LABEL, RayObjects, is_from_ray_cluster, survey
 from .ray_clusters import HELM_VALUES, INSIDE_KUBERNETES, KUBERAY
@@ -29,6 +29,8 @@ class KubeRayImporter(Importer):
         leave_pods_to_kuberay(found)
         adopt_trace(found)
         adopt_status(found)
+        if found.admission_policy.kind == "kueue":
+            defer_gated_growth(found)
         keep_task_names_apart(found)
 
     def in_terms_of(self, new: Scenario, earlier: Scenario) -> Scenario:

@@ -2,12 +2,17 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterable
 
-from ....formats import Data, Found, Value
+from ....formats import Data, Entry, Found, Value
+from ....formats.found import WAITING_ARRIVE_AT
 from ....kubernetes.manifests.objects import controller_of, identity, name_of, namespace_of
 from ....kubernetes.manifests.pod_status import status_of
 from ....kubernetes.manifests.pods import DumpedPod, Manifests
 from .objects import GROUP_LABEL, NODE_TYPE_LABEL, RayObjects, cluster_spec, group_name, running_cluster
+
+ELASTIC = "kueue.x-k8s.io/elastic-job"
+"""The annotation of a cluster that may grow under Kueue, and the gate of its pods until they are admitted."""
 
 
 def keep_pod(pod: Value, found: Found) -> bool:
@@ -82,3 +87,30 @@ def _adopt(job: str, pods: list[Value], found: Found) -> None:
     for pod, status in zip(pods, statuses, strict=True):
         title = f"{namespace_of(pod)}/{name_of(pod)}"
         found.shared(Manifests).dumped_pods.append(DumpedPod(title, job, status.node, status.message))
+
+
+def defer_gated_growth(found: Found) -> None:
+    """A cluster that runs at 0s counts as admitted whole, so the replicas that Kueue still gates come just after."""
+    for name, entry in found.children.items():
+        if entry.origin is None:
+            continue
+        pods = found.shared(RayObjects).pods.get(identity(entry.origin), [])
+        listed, gated = _per_group(pods), _per_group(filter(_is_gated, pods))
+        if listed == gated:  # Nothing runs, so the whole cluster is admitted or held.
+            continue
+        groups = map(group_name, cluster_spec(entry.origin)["workerGroupSpecs"])
+        for group, pool in zip(groups, entry.data["pools"], strict=True):
+            job, admitted = f"{name}-{pool['name']}", math.ceil((listed - gated)[group] / pool["num_of_hosts"])
+            if gated[group] and admitted < pool["initial"]:
+                growth = {"at": WAITING_ARRIVE_AT, "do": "resize", "job": job, "to": pool["initial"]}
+                found.actions.append(Entry(growth, entry.origin))
+                found.report.read("Workers that Kueue has yet to admit are asked for just after 0s.", job)
+                pool["initial"] = admitted
+
+
+def _per_group(pods: Iterable[Value]) -> Counter[str]:
+    return Counter(pod["metadata"]["labels"][GROUP_LABEL].text() for pod in pods)
+
+
+def _is_gated(pod: Value) -> bool:
+    return any(gate["name"].text() == ELASTIC for gate in pod["spec"]["schedulingGates"])

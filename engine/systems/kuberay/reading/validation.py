@@ -2,12 +2,12 @@
 
 from ....formats import Found, Refusals, Report, Value
 from ....kubernetes.manifests.objects import is_dumped
-from .dumps import has_finished, has_run
+from .dumps import ELASTIC, has_finished, has_run
 from .objects import cluster_name_of, cluster_spec, group_name, job_spec
 from .operator_rules import cluster_faults, first_fault, group_faults
 from .worker_groups import START_PARAMS, ray_resources, replicas
 
-QUEUE_LABEL, ELASTIC = "kueue.x-k8s.io/queue-name", "kueue.x-k8s.io/elastic-job"
+QUEUE_LABEL = "kueue.x-k8s.io/queue-name"
 
 _MOST_POD_SETS = 18
 _SPEC_KEYS = (

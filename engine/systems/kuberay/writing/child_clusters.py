@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ....formats import Data, Found, Reader, Value
+from ....formats.found import WAITING_ARRIVE_AT
 from ....formats.writing import DataFormat, Draft, changed_keys, put, renames, unshared
 from ....formats.writing.losses import losses
 from ....formats.writing.untuned import Untuned
@@ -17,15 +18,16 @@ from ....kubernetes.manifests.writing.new_objects import new_priority_classes
 from ....kubernetes.manifests.writing.workloads import PodWriter, PriorityClasses, Tuning, tune_template
 from ....notation.phrases import some_of
 from ....registry import Feature
+from ....scenario.model.actions import Resize
 from ....scenario.model.children import Child, children_of
 from ....scenario.model.pods import DEFAULT_NAMESPACE
 from ....scenario.model.scenario import Scenario
 from ....scenario.model.workload import Job
 from ..children import offer
 from ..reading.child_clusters import GANG_LABEL, OBJECT_LABELS, USUAL_SUBMITTER, object_labels, template_of
+from ..reading.dumps import ELASTIC
 from ..reading.objects import CLUSTER_LABEL, GROUP_LABEL, NODE_TYPE_LABEL, cluster_name_of, cluster_spec, job_spec
 from ..reading.ray_clusters import INSIDE_KUBERNETES
-from ..reading.validation import ELASTIC
 from ..reading.worker_groups import ray_container, ray_resources
 from ..settings import KubeRaySettings, WorkerGroup
 from . import autoscaler_versions as versions
@@ -125,6 +127,9 @@ def _in_files_terms(wanted: WorkerGroup, own: WorkerGroup, child: Child, scenari
         counts = {"min": wanted.min, "max": wanted.max, "initial": wanted.initial}
         fields |= {key: count and math.ceil(count / own.num_of_hosts) for key, count in counts.items()}
         fields["num_of_hosts"] = own.num_of_hosts
+    growth = WAITING_ARRIVE_AT, child.pods.workers[wanted.name], own.initial  # What Kueue gates in a dump.
+    if any(isinstance(each, Resize) and (each.at, each.job, each.to) == growth for each in scenario.actions):
+        fields["initial"] = own.initial
     return wanted.model_copy(update=fields)
 
 
