@@ -73,16 +73,30 @@ def add_nodes(scenario: Scenario, found: Found) -> None:
 def _groups(scenario: Scenario) -> Iterator[tuple[dict[str, str], list[Job], NodeKind | None]]:
     """For each pool: its labels, the jobs that it is for, and the quota that it stands for, if any."""
     jobs = [job for job in scenario.jobs if job.controller != "DaemonSet"]
-    kinds, served = StandIns.of(scenario.admission.policy).node_kinds(scenario), set[str]()
-    for kind in kinds[:_MOST_KINDS]:
+    kinds, served = StandIns.of(scenario.admission.policy).node_kinds(scenario)[:_MOST_KINDS], set[str]()
+    jobs_of: list[list[Job]] = [[] for _ in kinds]
+    for job in jobs:
+        for index in _best_kinds(job, kinds):
+            jobs_of[index].append(job)
+    for kind, own in zip(kinds, jobs_of, strict=True):
         served.update(kind.queues)
-        own = [job for job in jobs if job.queue in kind.queues and _may_select(job, kind.labels)]
         pools: dict[frozenset[tuple[str, str]], list[Job]] = {}
         for wanted, members in _by_kind_of_node(own).items() or [((), [])]:
             pools.setdefault(frozenset((dict(wanted) | kind.labels).items()), []).extend(members)
         yield from ((dict(sorted(labels)), members, kind) for labels, members in pools.items())
     others = _by_kind_of_node([job for job in jobs if job.queue not in served])
     yield from ((dict(wanted), members, None) for wanted, members in others.items())
+
+
+def _best_kinds(job: Job, kinds: list[NodeKind]) -> list[int]:
+    """Those with quota of most of its resources, so that a job's GPUs do not end up on the nodes of a CPU flavor."""
+    covered = {
+        index: sum(name in kind.quota for name, amount in job.resources.items() if amount)
+        for index, kind in enumerate(kinds)
+        if job.queue in kind.queues and _may_select(job, kind.labels)
+    }
+    most = max(covered.values(), default=0)
+    return [index for index, count in covered.items() if count == most]
 
 
 def _may_select(job: Job, labels: Mapping[str, str]) -> bool:

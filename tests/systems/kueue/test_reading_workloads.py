@@ -173,3 +173,20 @@ def test_a_dump_without_the_queues_leaves_waiting_what_kueue_was_holding():
     assert started(result) == {}
     assert "held" in said(result, "Ignored")
     assert started(imported(TWO_FLAVORS, into=result.scenario)) == {"held": 1}
+
+
+def test_stand_in_nodes_of_a_flavor_with_no_gpu_quota_have_no_gpus():
+    quotas = {"plain": {"cpu": 32, GPU: 0}, "a100": {"cpu": 32, GPU: 8}}
+    flavors = [
+        {"name": name, "resources": [{"name": key, "nominalQuota": amount} for key, amount in quota.items()]}
+        for name, quota in quotas.items()
+    ]
+    queue = team("a", resourceGroups=[{"coveredResources": ["cpu", GPU], "flavors": flavors}])
+    result = imported(
+        *(kueue("ResourceFlavor", name, nodeLabels={"pool": name}) for name in quotas), queue, job("j", "a")
+    )
+    assert {pool.labels["pool"]: "gpu" in pool.resources for pool in result.scenario.pools} == {
+        "plain": False,
+        "a100": True,
+    }
+    assert started(result) == {"j": 1}
