@@ -21,7 +21,6 @@ from ..cli.common import printable
 from ..cli.tables import print_run
 from ..run import Run
 from ..scenario.checks.notes import notes
-from ..scenario.imported.caveats import caveats
 from .comparison import Comparison
 from .showing import as_frame, over_time, pick, printed
 
@@ -29,18 +28,14 @@ _TIMES = ("time", "arrival", "start", "end", "wait", "launched", "ready", "remov
 _MOST_NOTES_SHOWN = 8
 
 
-def _warnings(run: Run) -> list[str]:
+def notes_on(run: Run) -> list[str]:
     """What the `run` command writes to standard error."""
     return [*map(str, notes(run.scenario)), *filter(None, [run.stop_notice]), *map(str, idle_faults(run))]
 
 
-def notes_on(run: Run) -> list[str]:
-    return [*_warnings(run), *caveats(run.scenario)]
-
-
 def text(run: Run) -> str:
     whole = printed(lambda out: print_run(out, run, [run.snapshot()], [], every_figure=False))
-    return "\n\n".join([whole, *(f"Note: {printable(each)}" for each in _warnings(run))])
+    return "\n\n".join([whole, *(f"Note: {printable(each)}" for each in notes_on(run))])
 
 
 def player(run: Run) -> str:

@@ -55,6 +55,10 @@ def test_an_import_gives_the_commands_scenario_and_report():
     assert all(line in str(imported) for lines in imported.notes.values() for line in lines)
 
 
+def test_a_runs_notes_name_the_stand_ins_once():
+    assert sum("stand-ins" in each for each in simulate(import_files("kueue-queues.yaml")).notes) == 1
+
+
 def test_a_dataframe_is_imported_as_its_csv_file_is():
     trace = pd.read_csv("trace.csv", parse_dates=["Submitted"], index_col="Job")
     trace["Minutes"] = pd.to_timedelta(trace["Minutes"], unit="min")
