@@ -7,6 +7,7 @@ import pytest
 from engine import parse_scenario, simulate
 from engine.analysis.findings import findings
 from engine.run import build
+from engine.simulation.events import WorkloadAdmitted
 from engine.systems.kueue.policy import nomination, trees
 from tests.systems.kueue.crowds import crowd
 from tests.systems.kueue.test_lifecycle import admitted, run, scenario
@@ -131,3 +132,27 @@ def test_a_workload_that_breaks_a_limit_range_blocks_only_a_strict_queue(strateg
     found = {each.code: each.text for each in findings(result)}
     assert "LimitRange" in found["never_admitted"]
     assert ("LimitRange" in found.get("blocked_head", "")) == (not times)
+
+
+@pytest.mark.parametrize("most_turns", [0, inf])
+def test_quota_that_a_victim_frees_behind_a_lending_limit_goes_to_a_later_head_of_the_cycle(most_turns, monkeypatch):
+    monkeypatch.setattr(trees, "MOST_TURNS_PLAYED", most_turns)
+    queues = [
+        "{path: root.all.lender, nominal_quota: {cpu: 2}}",
+        "{path: root.all.lab, nominal_quota: {cpu: 0}, lending_limit: {cpu: 0}}",
+        "{path: root.all.lab.a, nominal_quota: {cpu: 4}, borrowing_limit: {cpu: 0},"
+        " within_cluster_queue: LowerPriority}",
+        f"{{path: root.all.lab.b, {NOTHING}}}",
+        f"{{path: root.all.lab.c, {NOTHING}}}",
+    ]
+    result = run(
+        "name: victim, queue: root.all.lab.a, resources: {cpu: 4}",
+        "name: owner, queue: root.all.lender, at: 1, resources: {cpu: 2}, workload_priority: 2",
+        "name: preemptor, queue: root.all.lab.a, at: 1, workload_priority: 1",
+        "name: first, queue: root.all.lab.b, at: 1",
+        "name: second, queue: root.all.lab.c, at: 1",
+        queues=", ".join(queues),
+        rest="duration: 10s",
+    )
+    in_order = [each.workload for each in result.events if isinstance(each, WorkloadAdmitted)]
+    assert in_order == ["victim", "owner", "first", "second", "preemptor"]

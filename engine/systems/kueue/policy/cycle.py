@@ -67,6 +67,8 @@ class Cycle:
                 room = list(map(root.available, pairs))
                 _count(self._chosen, 1)
                 has_room = any(all(map(le, least, room)) for least in fitting.values())
+                if self._chosen:  # Victims can also free what a cohort keeps, which the root does not show.
+                    has_room |= any(each.kept for workload in fitting for each in workload.member.lineage)
                 if not has_room and all(self._turn(each).verdict in _SKIPPED for each in able):
                     break
         turns += map(self._turn, left)
