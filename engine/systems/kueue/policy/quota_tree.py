@@ -79,14 +79,19 @@ class Member:
 
     def add(self, usage: Usage, sign: int = 1) -> None:
         for member in self.lineage:
-            member._share = None
+            for_parent = member._beyond_kept(usage, sign) if member.kept else usage
+            member._share, used = None, member.usage
+            for pair, amount in usage.items():
+                used[pair] += sign * amount
+            usage = for_parent
+
+    def _beyond_kept(self, usage: Usage, sign: int) -> Usage:
+        """How much of what is added or removed counts in its parent's usage."""
+        beyond = {}
         for pair, amount in usage.items():
-            change = sign * amount
-            for member in self.lineage:
-                before, kept = member.usage[pair], member.kept.get(pair, 0)
-                member.usage[pair] = before + change
-                if kept and not (change := max(before + change, kept) - max(before, kept)):
-                    break
+            used, kept = self.usage[pair], self.kept.get(pair, 0)
+            beyond[pair] = sign * (max(used + sign * amount, kept) - max(used, kept))
+        return beyond
 
     def remove(self, usage: Usage) -> None:
         self.add(usage, -1)
@@ -139,20 +144,16 @@ class Member:
         for member in self.lineage:
             if not any(member.borrows(pair, amount) for pair, amount in usage.items()):
                 return member
-            unused = {pair: max(member.kept.get(pair, 0) - member.usage[pair], 0) for pair in usage}
-            usage = {pair: max(amount - unused[pair], 0) for pair, amount in usage.items()}
+            usage = member._beyond_kept(usage, 1) if member.kept else usage
         return None
 
     def passed_up(self, usage: Usage, to: "Member", sign: int = 1) -> Usage:
         """By how much `add` would change the usage of a member of its lineage."""
-        changes = {pair: sign * amount for pair, amount in usage.items()}
         for member in self.lineage:
             if member is to:
                 break
-            for pair, kept in member.kept.items():
-                before = member.usage[pair]
-                changes[pair] = max(before + changes.get(pair, 0), kept) - max(before, kept)
-        return changes
+            usage = member._beyond_kept(usage, sign) if member.kept else usage
+        return {pair: sign * amount for pair, amount in usage.items()}
 
     @property
     def share(self) -> Share:
