@@ -9,6 +9,7 @@ from engine.analysis.findings import findings
 from engine.run import build
 from engine.simulation.events import WorkloadAdmitted
 from engine.systems.kueue.policy import nomination, trees
+from engine.systems.kueue.policy.scheduler import Kueue
 from tests.systems.kueue.crowds import crowd
 from tests.systems.kueue.test_lifecycle import admitted, run, scenario
 
@@ -28,6 +29,14 @@ def test_the_log_is_the_same_as_if_every_turn_were_played(seed, monkeypatch):
     foreseen = simulate(loaded).events
     monkeypatch.setattr(trees, "MOST_TURNS_PLAYED", inf)
     assert list(foreseen) == list(simulate(loaded).events)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_log_is_the_same_as_if_every_head_were_nominated_anew_in_each_cycle(seed, monkeypatch):
+    loaded = crowd(seed)
+    reused = simulate(loaded).events
+    monkeypatch.setattr(Kueue, "_nominate_once", lambda self, _, head: self.nominate(head))
+    assert simulate(loaded).events == reused
 
 
 @pytest.mark.parametrize("seed", range(4))

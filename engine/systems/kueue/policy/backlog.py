@@ -11,7 +11,7 @@ from .reach import Flags, Floats, Ints, Reach
 from .victims import PRIORITY_OFFSETS
 from .workloads import Workload
 
-_PRIORITY, _AGE, _IS_FIXED, _HAS_NO_CHOICE, _FACTS = range(5)
+_PRIORITY, _TIMESTAMP, _SERIAL, _IS_FIXED, _HAS_NO_CHOICE, _FACTS = range(6)
 _SERIALS_TOLD_APART = 2**22
 
 
@@ -32,11 +32,6 @@ class Kinds(NamedTuple):
         return self.facts[_PRIORITY]  # type: ignore[no-any-return]
 
     @property
-    def age(self) -> Floats:
-        """Of two with one priority, that with the lesser is sure to come first."""
-        return self.facts[_AGE]  # type: ignore[no-any-return]
-
-    @property
     def is_fixed(self) -> Flags:
         """Only one flavor of each group can be chosen, and `needs` is the whole request."""
         return self.facts[_IS_FIXED] > 0  # type: ignore[no-any-return]
@@ -45,6 +40,16 @@ class Kinds(NamedTuple):
     def has_no_choice(self) -> Flags:
         """It is fixed, and its groups have no other flavors to move on to."""
         return self.facts[_HAS_NO_CHOICE] > 0  # type: ignore[no-any-return]
+
+    def ages(self, indexes: Ints) -> Floats:
+        """Of two with one priority, that with the lesser is sure to come first."""
+        timestamps, serials = self.facts[_TIMESTAMP : _SERIAL + 1].take(indexes, axis=1)
+        return timestamps + np.minimum(serials / _SERIALS_TOLD_APART, 1)  # type: ignore[no-any-return]
+
+    def in_order(self, indexes: Ints, levels: Ints) -> Ints:
+        """By their levels, and then by their workloads' order."""
+        facts = self.facts.take(indexes, axis=1)
+        return indexes.take(np.lexsort((facts[_SERIAL], facts[_TIMESTAMP], -facts[_PRIORITY], levels.take(indexes))))
 
     def take(self, indexes: Ints) -> "Kinds":
         return Kinds._make([each.take(indexes, axis=-1) for each in self])
@@ -98,8 +103,8 @@ class Backlog:
             if not equals.slot:
                 line.slots[line.position(equals)] = equals.slot = self._spare_slot()
                 self._fill(equals.slot, equals.first, self._queues[equals.place[0]])
-            _, timestamp, serial = equals.first.order
-            self.by_slot.facts[_AGE, equals.slot] = timestamp + min(serial / _SERIALS_TOLD_APART, 1)
+            facts, first = self.by_slot.facts, equals.first
+            facts[_TIMESTAMP, equals.slot], facts[_SERIAL, equals.slot] = first.timestamp, first.serial
         for queue in self._stale:
             if queue.settings.within_cluster_queue != "Never":
                 self._count_own_victims(queue, np.array(line.slots[slice(*line.span(queue.number))]))
@@ -163,7 +168,7 @@ class Backlog:
             needs, is_fixed = [math.inf] * len(needs), False
         has_no_choice = is_fixed and all(len(group.flavors) == 1 for group, _ in groups)
         kinds, margin = self.by_slot, self.reach.margin[:, 0]
-        kinds.queue[slot], kinds.facts[:, slot] = queue.number, (workload.priority, 0, is_fixed, has_no_choice)
+        kinds.queue[slot], kinds.facts[:, slot] = queue.number, (workload.priority, 0, 0, is_fixed, has_no_choice)
         kinds.needs[:, slot], kinds.early[:, slot] = np.array([needs, early], float) - margin
         kinds.own_victims[:, slot], self._stale[queue] = 0, None
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from enum import Enum, auto
-from operator import le
 from typing import NamedTuple
 
+from .heads import Forecast
 from .nomination import Nomination
 from .order import Foreseen, by_level, by_share
-from .quota_tree import Member, Pair, Usage
+from .quota_tree import Member, Usage
 from .workloads import Workload
 
 
@@ -46,31 +46,34 @@ class Cycle:
         self._count_bookings(-1)
         return turns
 
-    def play_among(
-        self, heads: Sequence[Nomination], foreseen: Sequence[Foreseen], pairs: Sequence[Pair]
-    ) -> list[Turn]:
+    def play_among(self, heads: Sequence[Nomination], forecast: Forecast) -> list[Turn]:
         """As `play` for both kinds of head, but it ends once none of the rest can succeed.
 
-        Of the foreseen, only those that fit and were reached get a turn in the result.
+        Of the foreseen, only those that fit and had to be nominated get a turn in the result.
         """
         turns, left = [], dict.fromkeys(heads)
         able = {head: None for head in heads if head.can_succeed}
-        fitting = {head.workload: head.least_of_root for head in foreseen if head.fits}
-        for head in self._in_order(heads, foreseen, self._nominate_late):
-            turn, root = self._take(head), head.workload.member.root
+
+        def nominate(foreseen: Foreseen) -> Nomination | None:
+            if not forecast.come_to(foreseen):
+                return None
+            head = self._nominate_late(foreseen)
+            if foreseen.fits:
+                able[head] = None
+            return head
+
+        for head in self._in_order(heads, forecast.heads, nominate):
+            turn = self._take(head)
             turns += [] if head.is_hopeless else [turn]
             left.pop(head, None)
             able.pop(head, None)
-            fitting.pop(head.workload, None)
-            if turn.booked or not (able or fitting):
+            if turn.booked:
                 _count(self._chosen, -1)
-                room = list(map(root.available, pairs))
+                forecast.room_changed(head.workload.member.root, has_victims=bool(self._chosen))
                 _count(self._chosen, 1)
-                has_room = any(all(map(le, least, room)) for least in fitting.values())
-                if self._chosen:  # Victims can also free what a cohort keeps, which the root does not show.
-                    has_room |= any(each.kept for workload in fitting for each in workload.member.lineage)
-                if not has_room and all(self._turn(each).verdict in _SKIPPED for each in able):
-                    break
+            may_end = (turn.booked or not able) and not forecast.any_has_room()
+            if may_end and all(self._turn(each).verdict in _SKIPPED for each in able):
+                break
         turns += map(self._turn, left)
         self._count_bookings(-1)
         return turns

@@ -239,6 +239,7 @@ class Lifecycle:
         workload.state, workload.ready_deadline = State.EVICTED, None
         workload.timestamp, workload.waiting_since = workload.created_at, now
         self._queues[workload.member.path].holders.evicted[workload] = None
+        self._trees[workload.member.path].nominations.clear()
         by = preemptor.source if preemptor else None
         self.decisions.append(EvictWorkload(workload.source, cause, by, deactivates))
 

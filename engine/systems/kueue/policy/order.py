@@ -17,46 +17,39 @@ class Foreseen(NamedTuple):
 
     least_rank: Rank
     workload: Workload
+    number: int
+    """Among all the heads."""
     fits: bool
     may_book: bool
-    least_of_root: Sequence[float]
-    """For each of the tree's pairs, what the root must have available for it to fit."""
+    fits_at_that_rank: bool = False
+    """It fits, and the least rank is its rank. So if there is no room when that comes, it is skipped."""
 
 
-Nominate = Callable[[Foreseen], Nomination]
+Nominate = Callable[[Foreseen], Nomination | None]
+"""None for a head whose turn would change nothing."""
 _Entrant = tuple[Rank, Member, Nomination | Foreseen]
 
 
-def _least_first(
-    entrants: list[_Entrant], enter: Callable[[Member, Nomination], _Entrant], nominate: Nominate
-) -> Iterator[tuple[Member, Nomination]]:
-    """More may be pushed on the heap meanwhile."""
-    heapify(entrants)
-    while entrants:
-        _, member, head = heappop(entrants)
-        if isinstance(head, Foreseen):
-            heappush(entrants, enter(member, nominate(head)))
-        else:
-            yield member, head
+def by_level(heads: Sequence[Nomination], foreseen: Iterable[Foreseen], nominate: Nominate) -> Iterator[Nomination]:
+    """The foreseen are in the order of their least ranks."""
+    entrants = sorted(map(_with_level, heads))
+    for each in foreseen:
+        while entrants and entrants[0][0] < each.least_rank:
+            yield heappop(entrants)[1]
+        if head := nominate(each):
+            heappush(entrants, _with_level(head))
+    yield from (head for _, head in sorted(entrants))
 
 
-def _unnominated(heads: Iterable[Foreseen]) -> list[_Entrant]:
-    return [(head.least_rank, head.workload.member, head) for head in heads]
+def _with_level(head: Nomination) -> tuple[Rank, Nomination]:
+    return (head.level, head.workload.order), head
 
 
-def by_level(heads: Sequence[Nomination], foreseen: Sequence[Foreseen], nominate: Nominate) -> Iterator[Nomination]:
-    def enter(queue: Member, head: Nomination) -> _Entrant:
-        return (head.level, head.workload.order), queue, head
-
-    entrants = [enter(head.workload.member, head) for head in heads] + _unnominated(foreseen)
-    return (head for _, head in _least_first(entrants, enter, nominate))
-
-
-def by_share(heads: Sequence[Nomination], foreseen: Sequence[Foreseen], nominate: Nominate) -> Iterator[Nomination]:
+def by_share(heads: Sequence[Nomination], foreseen: Iterable[Foreseen], nominate: Nominate) -> Iterator[Nomination]:
     """Kueue holds a fresh tournament for each turn. Only the shares on the last winner's path can have changed."""
     head_of = {head.workload.member: head for head in sorted(heads, key=lambda each: each.workload.order)}
     foreseen_in: dict[Member | None, list[Foreseen]] = {}
-    for head in _with_a_bearing(heads, foreseen):
+    for head in _with_a_bearing(heads, list(foreseen)):
         foreseen_in.setdefault(head.workload.member.parent, []).append(head)
     below: dict[Member | None, dict[Member, None]] = {}
     for member in (member for start in (*head_of, *filter(None, foreseen_in)) for member in start.lineage):
@@ -68,15 +61,21 @@ def by_share(heads: Sequence[Nomination], foreseen: Sequence[Foreseen], nominate
             return
         children = {child: winners(child) for child in below.get(member, ())}
         entrants = [_with_share(child, next(rest)) for child, rest in children.items()]
-        entrants += _unnominated(foreseen_in.get(member, ()))
-        for child, winner in _least_first(entrants, _with_share, nominate):
-            yield winner
-            if child in children and (following := next(children[child], None)):
+        entrants += ((head.least_rank, head.workload.member, head) for head in foreseen_in.get(member, ()))
+        heapify(entrants)
+        while entrants:
+            _, child, head = heappop(entrants)
+            if isinstance(head, Foreseen):
+                following = nominate(head)
+            else:
+                yield head
+                following = next(children[child], None) if child in children else None
+            if following:
                 heappush(entrants, _with_share(child, following))
 
     for root in below.get(None, ()):
         yield from winners(root)
-    yield from map(nominate, foreseen_in.get(None, ()))
+    yield from filter(None, map(nominate, foreseen_in.get(None, ())))
 
 
 def _with_a_bearing(heads: Sequence[Nomination], foreseen: Sequence[Foreseen]) -> list[Foreseen]:

@@ -48,12 +48,18 @@ class Prospects:
         slack = self._reach.slack.take(self.kinds.queue.take(fixed), axis=1)
         return _requests(self.kinds.needs.take(fixed, axis=1)) - slack - 2 * self._reach.margin
 
+    def levels(self) -> tuple[Ints, Flags]:
+        """The least level of each request, and whether rounding leaves no doubt about it."""
+        reach, queue = self._reach, self.kinds.queue
+        least = reach.levels(queue, self.kinds.needs)
+        return least, least == (reach.levels(queue, self._most_needed) if reach.any_rounds else least)
+
     def ranks(self, at_best: Ints, at_worst: Ints) -> NDArray[np.complex128]:
         """Of both in turn. NumPy orders complex numbers by the real part first, so each holds a whole sort key."""
         kinds, both = self.kinds, np.concatenate([at_best, at_worst])
         needs = np.concatenate([kinds.needs.take(at_best, axis=1), self._most_needed.take(at_worst, axis=1)], axis=1)
         standing = self._reach.levels(kinds.queue.take(both), needs) * _ABOVE_ANY_PRIORITY - kinds.priority.take(both)
-        ranks: NDArray[np.complex128] = standing + 1j * kinds.age.take(both)
+        ranks: NDArray[np.complex128] = standing + 1j * kinds.ages(both)
         return ranks
 
     def least_shares(self) -> tuple[Flags, Floats]:

@@ -42,6 +42,7 @@ class Reach:
         total = self._quota.sum(axis=1, keepdims=True)
         self.margin: Floats = np.where(total < _EXACT_BELOW, 0, total * _ROUNDING)
         """How far off a figure may be. Amounts of memory are too large for floats to hold exactly."""
+        self.any_rounds = bool(self.margin.any())
 
         steps = max(len(member.lineage) for member in members)
         lineages = [(*member.lineage, *[root] * steps)[: steps + 1] for member in members]
@@ -60,7 +61,7 @@ class Reach:
         self.books = self._offset < math.inf
         self.any_books = bool(self.books[: len(queues)].any())
         self.any_reclaims = bool((self._offset[: len(queues)] > -math.inf).any())
-        self._any_keeps, self._any_may_borrow = bool(self._kept.any()), bool(self._may_borrow.any())
+        self.any_keeps, self._any_may_borrow = bool(self._kept.any()), bool(self._may_borrow.any())
         self.slack: Floats = np.zeros_like(self._quota)
         """What a member and its cohorts keep for themselves and do not use."""
         self._usage = np.zeros_like(self._quota)
@@ -86,7 +87,7 @@ class Reach:
         self._stale.clear()
         self.unused = self._quota - self._usage
         self._holds: Floats = self.unused.take(self._lineage)
-        if not self._any_keeps:
+        if not self.any_keeps:
             self.available: Floats = np.minimum.reduce((self._ceiling - self._usage).take(self._lineage))
             return
         counted = np.maximum(self._kept, self._usage)

@@ -141,7 +141,15 @@ class Kueue:
 
     def turns(self, trees: Sequence[Tree]) -> list[Turn]:
         """What a cycle would do with the present heads of these trees. Asking changes nothing."""
-        return self.new_cycle().play([self.nominate(head) for tree in trees for head in tree.heads()])
+        return self.new_cycle().play([self._nominate_once(tree, head) for tree in trees for head in tree.heads()])
+
+    def _nominate_once(self, tree: Tree, head: Workload) -> Nomination:
+        """A head that is skipped, or that waits for its victims, takes a turn in cycle after cycle."""
+        if head.first_flavors:
+            return self.nominate(head)
+        if not (known := tree.nominations.get(head.member)) or known.pods is not head.wanted:
+            known = tree.nominations[head.member] = self.nominate(head)
+        return known
 
     def new_cycle(self) -> Cycle:
         return Cycle(self.nominate, fair_sharing=self.settings.fair_sharing)
@@ -166,9 +174,9 @@ class Kueue:
     def _open_turns(self, tree: Tree, outlook: Outlook) -> list[Turn]:
         """The turns that may change something. The heads that are sure to fail are set aside."""
         heads = outlook.heads()
-        unsure = [self.nominate(head) for head in heads.unsure()]
-        if foreseen := heads.foreseen(has_rivals=any(head.can_succeed for head in unsure)):
-            turns = self.new_cycle().play_among(unsure, foreseen, heads.pairs)
+        unsure = [self._nominate_once(tree, head) for head in heads.unsure()]
+        if forecast := heads.forecast(has_rivals=any(head.can_succeed for head in unsure)):
+            turns = self.new_cycle().play_among(unsure, forecast)
         else:
             turns = self.new_cycle().play(unsure)
         if heads.set_failing_aside():

@@ -1,8 +1,10 @@
 """A tree of cohorts, or a ClusterQueue that is in none. What happens in one has no bearing on another's quota."""
 
 from .backlog import Backlog
+from .nomination import Nomination
 from .outlook import Outlook
 from .queues import ClusterQueue
+from .quota_tree import Member
 from .workloads import Workload
 
 MOST_TURNS_PLAYED = 6
@@ -19,16 +21,20 @@ class Tree:
         """Since the last change. In these, heads can still work their way through their flavors."""
         self.scanning: dict[Workload, ClusterQueue] = {}
         """At least the workloads whose next search begins at a later flavor."""
+        self.nominations: dict[Member, Nomination] = {}
+        """The latest of each queue. They hold until a workload is admitted, evicted or released."""
         self._backlog: Backlog | None = None
 
     def heads(self) -> list[Workload]:
         return [head.first for head, _ in self.line.heads() if self.queues[head.place[0]].is_active]
 
     def usage_changed(self, queue: ClusterQueue) -> None:
+        self.nominations.clear()
         if self._backlog:
             self._backlog.usage_changed(queue)
 
     def queue_changed(self) -> None:
+        self.nominations.clear()
         self._backlog = None
 
     def outlook(self) -> Outlook | None:
