@@ -4,7 +4,7 @@ from ...formats import Found
 from ...kubernetes.manifests.annotations import PREFIX, TASKS
 from ...kubernetes.manifests.pods import Manifests
 from ...scenario.imported.stand_ins import STAND_IN
-from ...scenario.model.child_clusters import SECTION, operator
+from ...scenario.model.child_clusters import SECTION, operator, served_jobs
 from ...scenario.model.children import children_of
 from ...scenario.model.pool_machines import machines
 from ...scenario.model.queues import DEFAULT_QUEUE
@@ -21,7 +21,11 @@ def with_children_at_full_size(scenario: Scenario) -> Scenario:
         for child in children_of(scenario).values()
         for pool in child.scenario.pools
     }
-    jobs = tuple(job.model_copy(update={"count": counts.get(job.name, job.count)}) for job in scenario.served_jobs())
+    served = scenario.served_jobs()
+    if not scenario.pools and any(job.resources.get("memory") for job in served):
+        # The nodes that are made up for them will state their memory, so that of a sidecar will count.
+        served = served_jobs(scenario.jobs, scenario.ray_clusters, counts_memory=True)
+    jobs = tuple(job.model_copy(update={"count": counts.get(job.name, job.count)}) for job in served)
     return scenario.model_copy(update={"jobs": jobs, SECTION: ()})
 
 

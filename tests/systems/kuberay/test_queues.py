@@ -53,7 +53,7 @@ def in_flavors(quotas, flavor="", **parts):
     rest += f"scheduler: {{queues: [{{path: root.team, flavors: [{listed}]}}]}}\n"
     rest += "pools: [{name: head, resources: {cpu: 2}, min: 1, labels: {role: head, disk: ssd}},"
     rest += " {name: vm, resources: {cpu: 5}, min: 2, labels: {role: worker, disk: ssd}}]"
-    return run_checked(stack(head=TEAM, worker=TEAM, rest=rest, **FIXED | parts))
+    return run_checked(stack(worker=TEAM, rest=rest, **FIXED | {"head": TEAM} | parts))
 
 
 @pytest.mark.parametrize("ray", ["", JOB % ""])
@@ -66,6 +66,12 @@ def test_the_lead_of_an_answer_names_the_flavor_that_comes_nearest():
     others = f"{{name: first, {TEAM}, resources: {{cpu: 4}}}}"
     run = in_flavors({"none": 0, "small": 2, "large": 10}, ray="at: 1s", others=others)
     assert "flavor large" in Explainer(run).job("work", ticks(60)).chain.lead
+
+
+def test_a_group_that_grows_from_no_pods_is_told_why_it_cannot_use_a_later_flavor():
+    run = in_flavors({"small": 2, "large": 10}, head=f"{TEAM}, elastic: true", group="max: 2", options="")
+    assert counts(run, "1m", "ray-cpu", "running", "held") == (0, 2)
+    assert "cannot use flavor large" in Explainer(run).job("ray-cpu", ticks(60)).answers[0].text
 
 
 def test_a_cluster_that_is_evicted_again_and_again_is_no_loop_of_its_autoscaler():

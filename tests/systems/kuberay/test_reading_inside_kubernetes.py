@@ -279,3 +279,20 @@ def test_a_gang_of_a_ray_job_that_has_no_submitter_pod_imports_and_runs(mode):
 def test_a_queue_of_a_scheduler_that_is_not_modelled_is_named_beside_the_results(label, scheduler):
     (line,) = imported(cluster(metadata={"labels": {label: "team"}}), NODE).scenario.ignored
     assert scheduler in line
+
+
+def test_stand_in_nodes_have_room_for_the_memory_of_the_heads_sidecar():
+    head = {"template": {"spec": {"containers": [{"resources": {"limits": {"cpu": 2, "memory": "8Gi"}}}]}}}
+    document = yaml.safe_load(cluster(metadata=annotated(tasks=TASKS), headGroupSpec=head))
+    del document["spec"]["workerGroupSpecs"]
+    text = yaml.safe_dump(document)
+    assert simulate(imported(text, pod()).scenario).snapshot()["jobs"]["work"]["completed"] == 12
+
+
+@pytest.mark.parametrize("other", [KUEUE, NODE])
+def test_ray_pods_that_kueue_would_admit_one_by_one_run_and_say_that_they_use_no_quota(other):
+    document = yaml.safe_load(cluster(metadata=annotated(tasks=TASKS)))
+    document["spec"]["workerGroupSpecs"][0]["template"]["metadata"] = IN_TEAM
+    scenario = imported(yaml.safe_dump(document), other).scenario
+    assert " ".join(scenario.ignored) == Mentions("one by one", "etl-small")
+    assert simulate(scenario).snapshot()["jobs"]["work"]["completed"] == 12

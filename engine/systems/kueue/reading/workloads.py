@@ -26,6 +26,10 @@ LEFT_OUT = {
     "max-exec-time-seconds": "Kueue's maximum execution time is not modelled.",
     "priority-boost": "Kueue's priority boost is not modelled.",
 }
+_RAY_POD_BY_POD = (
+    "A Ray cluster that Kueue does not admit as a whole uses no quota here, "
+    "since admitting its pods one by one is not modelled."
+)
 
 
 class KueuePodReader(PodReader):
@@ -105,6 +109,9 @@ def _carrier(name: str, pod: Pod, workload: Value | None, found: Found) -> _Carr
             if label and scope.frameworks is not None:
                 reason = f"its Configuration has no integration for the kind {each.kind}"
                 found.report.warning(f"Kueue ignores the queue name of some workloads, because {reason}.", name)
+        elif (label or unlabelled) and each.kind == "Pod" and _is_of_ray_cluster(pod, found):
+            found.report.ignored(_RAY_POD_BY_POD, name)
+            return None
         elif label or unlabelled:
             is_meant = bool(label) or (pod.namespace, unlabelled) in routes.local
             if is_selected(pod.namespace, scope.namespaces, found, if_unknown=is_meant):
@@ -115,6 +122,10 @@ def _carrier(name: str, pod: Pod, workload: Value | None, found: Found) -> _Carr
     if routes.outside and not is_dumped(pod.owner):
         found.report.read(f"A workload without the label {QUEUE_NAME} bypasses Kueue, and uses no quota.", name)
     return None
+
+
+def _is_of_ray_cluster(pod: Pod, found: Found) -> bool:
+    return any(each.origin is pod.owner for each in found.children.values())
 
 
 def _queue(name: str, pod: Pod, carrier: _Carrier, workload: Value | None, found: Found) -> None:

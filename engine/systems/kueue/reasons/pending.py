@@ -83,6 +83,8 @@ class FlavorsFail(NotScheduling, frozen=True):
     pod_set: str | None
     """Its job, if the workload has several."""
     failures: tuple[FlavorFailure, ...]
+    barred: tuple[str, ...] = ()
+    """The flavors that would suit the pods, if an elastic workload could grow in another than it has."""
 
 
 class NoFlavorMatches(FlavorsFail, frozen=True):

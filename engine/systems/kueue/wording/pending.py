@@ -147,7 +147,14 @@ def _flavors_fail(reason: reasons.FlavorsFail) -> str:
     failures = sorted(reason.failures, key=_hopelessness)
     shown, rest = failures[:_MOST_FLAVORS], failures[_MOST_FLAVORS:]
     sentences = [lead, *(sentence for failure in shown for sentence in _failure(failure, reason))]
-    return ". ".join([*sentences, *([f"{counted(len(rest), 'more flavor')} also failed"] if rest else [])])
+    if rest:
+        sentences.append(f"{counted(len(rest), 'more flavor')} also failed")
+    if barred := reason.barred:
+        sentences.append(
+            f"It cannot use {verb(len(barred), 'flavor', 'flavors')} {listed(barred)}, since a workload grows only in "
+            "the flavors in which it was admitted. Kueue chooses those even for a group that starts with no pods"
+        )
+    return ". ".join(sentences)
 
 
 def _hopelessness(failure: reasons.FlavorFailure) -> tuple[bool, bool]:

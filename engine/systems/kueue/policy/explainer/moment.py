@@ -99,7 +99,8 @@ class Moment:
             self.failure_of(member, each) for each in group.tried if each.resources or not each.option.suits
         )
         pod_set = group.job.spec.name if nomination.workload.source.jobs[1:] else None
-        return kind(member.path, member.root.path if member.parent else None, pod_set, failures)
+        barred = tuple(each.option.name for each in group.tried if each.option.suits and not each.resources)
+        return kind(member.path, member.root.path if member.parent else None, pod_set, failures, barred)
 
     def failure_of(self, member: Member, check: FlavorCheck) -> FlavorFailure:
         option, bound = check.option, "maximum" if is_beyond_maximum(check) else "available"
