@@ -26,7 +26,7 @@ _FAILURES = {
 def _nodes(cause: Cause, words: Wording) -> str | None:
     match cause:
         case causes.ClusterCreated():
-            return "the cluster had just been created"
+            return "the cluster was starting"
         case causes.ReplacesPod():
             return "an earlier pod had gone and had to be replaced"
         case causes.MakesUpReplicas():
