@@ -37,7 +37,7 @@ export class LivePlayer extends Player {
     super(false, pending);
     this.#pending = pending;
     pending.listen(
-      () => this.#askIn(ASKING_DELAY),
+      () => this.#askAnewIn(ASKING_DELAY),
       () => this.pause(),
     );
     this.root.classList.add("observed");
@@ -58,21 +58,21 @@ export class LivePlayer extends Player {
     this.attach({ parentElement, data: new Uint8Array(), setStateValue() {}, setTriggerValue() {} });
     this.root.before(this.#banner.root);
     this.#showBanner();
-    this.#askIn(QUICK_POLL);
+    this.#askAnewIn(QUICK_POLL);
   }
 
   follow() {
     super.pause();
     [this.#isMoved, this.following, this.#version, this.#whatIf] = [false, true, "", ""];
     super.seek({ time: this.#pending.replay?.recording.end ?? 0, position: this.#pending.replay?.length ?? 0 });
-    this.#askIn(0);
+    this.#askAnewIn(0);
   }
 
   whatIf() {
     this.pause();
     this.#whatIf ||= `${Date.now()}-${Math.random()}`;
     this.#showBanner();
-    this.#askIn(0);
+    this.#askAnewIn(0);
   }
 
   togglePlay() {
@@ -87,14 +87,14 @@ export class LivePlayer extends Player {
     if (playing && replay?.atEnd && isLive(this.#status)) return this.follow();
     [this.#isMoved, this.following] = [true, false];
     super.pause();
-    this.#askIn(ASKING_DELAY);
+    this.#askAnewIn(ASKING_DELAY);
   }
 
   /** @type {(playhead: Playhead, onDecision?: boolean) => void} */
   seek(playhead, onDecision) {
     [this.#isMoved, this.following, this.#whatIf] = [true, false, ""];
     super.seek(playhead, onDecision);
-    this.#askIn(ASKING_DELAY);
+    this.#askAnewIn(ASKING_DELAY);
   }
 
   /** A recording's scenario cannot be run, so there is nothing to ask it. */
@@ -110,6 +110,15 @@ export class LivePlayer extends Player {
     const isCutOff = this.#unansweredSince > 0 && performance.now() - this.#unansweredSince >= PATIENCE;
     const time = this.root.hidden ? null : (this.#pending.replay?.time ?? null);
     this.#banner.show(this.#status, time, { following: this.following, isCutOff, isWorking: Boolean(this.#whatIf) });
+  }
+
+  /**
+   * Something else is wanted now, so a reply that is still on its way must not put off the next request.
+   * @param {number} delay
+   */
+  #askAnewIn(delay) {
+    this.#serial++;
+    this.#askIn(delay);
   }
 
   /** @param {number} delay */
@@ -161,7 +170,8 @@ export class LivePlayer extends Player {
     const isFollowed = isLive(reply.status) && !this.#isMoved;
     // Asked for first, so that the server works on the next reply while this one is drawn.
     const isBusy = reply.status.state !== "recorded" || reply.working || reply.version || !reply.digest;
-    if (reply.serial === this.#serial) this.#askIn(isBusy ? QUICK_POLL : SLOW_POLL);
+    const wasMissed = reply.serial === null; // It was sent before the relay was on the page.
+    if (reply.serial === this.#serial || wasMissed) this.#askIn(isBusy ? QUICK_POLL : SLOW_POLL);
     if (reply.version && this.#base && this.#base.digest === reply.digest) {
       this.#version = reply.version;
       this.following ||= isFollowed;

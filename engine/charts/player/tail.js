@@ -97,7 +97,9 @@ function withLongerLines(recording, from, changes) {
       });
       const kept = trace.x.filter((seconds) => seconds <= from / 1000).length;
       const x = [...trace.x.slice(0, kept), ...times.map((time) => time / 1000)];
-      return { ...trace, x, y: [...trace.y.slice(0, kept), ...added] };
+      const values = trace.customdata?.slice(0, kept);
+      const customdata = values && [...values, ...times.map(() => values[kept - 1])];
+      return { ...trace, x, y: [...trace.y.slice(0, kept), ...added], customdata };
     });
     const xaxis = { ...layout.xaxis, range: range(Math.max(layout.xaxis.range[1], recording.end / 1000)) };
     const yaxis = { ...layout.yaxis, range: range(Math.max(layout.yaxis.range[1], peak * HEADROOM)) };
