@@ -8,6 +8,8 @@ export class Additions {
   #recording;
   /** @type {Addition | ""} */
   #asked = "";
+  /** @type {Addition[]} The recording lacks each a little longer, until it has been unpacked. */
+  #unreceived = [];
   #isZoomed = false;
   #server;
   #added;
@@ -24,7 +26,7 @@ export class Additions {
 
   /** @param {Recording} recording */
   load(recording) {
-    [this.#recording, this.#asked] = [recording, ""];
+    [this.#recording, this.#asked, this.#unreceived] = [recording, "", recording.partial ? [] : recording.lacks];
     this.#askForNext();
   }
 
@@ -35,16 +37,16 @@ export class Additions {
   }
 
   #askForNext() {
-    const { lacks = [], partial = true } = this.#recording ?? {};
-    const next = this.#isZoomed && lacks.includes("details") ? "details" : lacks.find((name) => name !== "details");
-    if (next && !partial) this.#server.send({ addition: (this.#asked = next) });
+    const names = this.#unreceived;
+    const next = this.#isZoomed && names.includes("details") ? "details" : names.find((name) => name !== "details");
+    if (next) this.#server.send({ addition: (this.#asked = next) });
   }
 
   /** @param {Reply} reply */
   async #receive({ addition }) {
     const recording = this.#recording;
     if (!recording || !addition || addition.name !== this.#asked) return;
-    recording.lacks = recording.lacks.filter((name) => name !== addition.name);
+    this.#unreceived = this.#unreceived.filter((name) => name !== addition.name);
     this.#asked = "";
     this.#askForNext();
     if (!this.#asked) this.#server.send({ addition: "" });
@@ -52,7 +54,7 @@ export class Additions {
     const { events, ...parts } = await unzip(Uint8Array.from(atob(addition.packed), (each) => each.charCodeAt(0)));
     if (events) recording.events.entry = addUp(events.entry);
     for (const { time } of parts.details ?? []) addUp(time);
-    Object.assign(recording, parts);
+    Object.assign(recording, parts, { lacks: recording.lacks.filter((name) => name !== addition.name) });
     if (recording === this.#recording) this.#added(addition.name);
   }
 }

@@ -1,6 +1,6 @@
 /** @import { LivePlayer } from "./live.js" */
 /** @import { Status } from "./types.d.ts" */
-import { button, div, element, icon, span, write } from "./dom.js";
+import { button, div, element, icon, singleClickButton, span, write } from "./dom.js";
 import { clock, inSeconds } from "./format.js";
 
 const WALL_CLOCK = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "long" });
@@ -26,7 +26,7 @@ export class Banner {
   constructor(player) {
     const title = "Simulate on from this moment, with every pod where it is. The real cluster is not touched";
     this.#back = button({}, () => player.follow(), icon("jump"), "Back to the present");
-    this.#whatIf = button({ class: "what-if", title }, () => player.whatIf());
+    this.#whatIf = singleClickButton({ class: "what-if", title }, () => player.whatIf());
     const line = div("line", this.#mark, this.#title, this.#moment, span("buttons", this.#back, this.#whatIf));
     this.root = div("banner", line, this.#trouble, this.#limitations);
   }

@@ -19,12 +19,19 @@ export const div = (className, ...children) => element("div", { class: className
 /** @type {(className: string, ...children: (Node | string)[]) => HTMLSpanElement} */
 export const span = (className, ...children) => element("span", { class: className }, ...children);
 
-/** @type {(attributes: Record<string, string>, click: () => void, ...children: (Node | string)[]) => HTMLButtonElement} */
+/** @type {(attributes: Record<string, string>, click: (event: MouseEvent) => void, ...children: (Node | string)[]) => HTMLButtonElement} */
 export function button(attributes, click, ...children) {
   const made = element("button", { type: "button", ...attributes }, ...children);
   made.addEventListener("click", click);
   return made;
 }
+
+/**
+ * The second click of a double click does nothing, even if the first has put this button under the pointer.
+ * @type {typeof button}
+ */
+export const singleClickButton = (attributes, click, ...children) =>
+  button(attributes, (event) => event.detail < 2 && click(event), ...children);
 
 /** @type {(colour: string, shape?: string) => HTMLSpanElement} */
 export function swatch(colour, shape = "") {
@@ -39,6 +46,18 @@ export function swatch(colour, shape = "") {
  */
 export function write(target, text) {
   if (target.textContent !== text) target.textContent = text;
+}
+
+/**
+ * Leaves in place the children that stay, so that they keep the keyboard's focus and a click that has begun.
+ * @type {(parent: HTMLElement, children: (Node | string)[]) => void}
+ */
+export function setChildren(parent, children) {
+  for (const old of [...parent.childNodes]) if (!children.includes(old)) old.remove();
+  children.forEach((child, place) => {
+    const there = parent.childNodes[place] ?? null;
+    if (child !== there) parent.insertBefore(typeof child === "string" ? new Text(child) : child, there);
+  });
 }
 
 /**
@@ -74,6 +93,8 @@ export function icon(name) {
   return picture;
 }
 
+/** @typedef {Pick<MouseEvent, "clientX" | "clientY" | "offsetX" | "offsetY">} Spot */
+
 /** One box of details that follows the pointer. */
 export class Tooltip {
   root = div("tooltip");
@@ -82,7 +103,7 @@ export class Tooltip {
     this.hide();
   }
 
-  /** @type {(pointer: MouseEvent, heading: string, rows: (Node | string)[][]) => void} */
+  /** @type {(pointer: Spot, heading: string, rows: (Node | string)[][]) => void} */
   show(pointer, heading, rows) {
     this.root.replaceChildren(element("b", {}, heading), ...rows.map((cells) => div("line", ...cells)));
     this.root.hidden = false;

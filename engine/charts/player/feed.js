@@ -1,7 +1,7 @@
 /** @import { Kind } from "./types.d.ts" */
 /** @import { Player } from "./player.js" */
 /** @import { Replay } from "./replay.js" */
-import { button, div, element, offer, span, write } from "./dom.js";
+import { button, div, element, offer, singleClickButton, span, write } from "./dom.js";
 import { amount, clock } from "./format.js";
 import { firstIndex } from "./replay.js";
 
@@ -127,7 +127,7 @@ export class Feed {
       this.#list.scrollTop = this.#list.scrollHeight - height;
     };
     const later = () => this.#draw(replay, matches, from, to + REACH_MORE);
-    const why = button({ class: "ask-why" }, () => this.#player.askAboutEntry(latest), "Why this?");
+    const why = singleClickButton({ class: "ask-why" }, () => this.#player.askAboutEntry(latest), "Why this?");
     const offersWhy = !this.#drawn.playing && isDecision(replay, latest);
     const { partial, lacks } = replay.recording;
     const awaited = partial ? "Events are listed once the run is over." : "Listing the events…";
@@ -148,7 +148,7 @@ export class Feed {
     const [, what, why] = /** @type {string[]} */ (
       /^((?:Ray cluster \S+: )?.*?)((?::|\. The first:) .*)?$/s.exec(text[entry])
     );
-    const row = button(
+    const row = singleClickButton(
       { class: "entry", "data-kind": kind[entry] },
       () => this.#player.seekEntry(entry),
       span("time", clock(replay.timeOf(entry))),

@@ -1,6 +1,6 @@
 /** @import { Resource } from "./types.d.ts" */
 /** @import { Slot } from "./map_pods.js" */
-/** @import { Tooltip } from "./dom.js" */
+/** @import { Spot, Tooltip } from "./dom.js" */
 /** @import { Player } from "./player.js" */
 /** @import { Replay } from "./replay.js" */
 import { div, element, span, swatch } from "./dom.js";
@@ -10,7 +10,7 @@ import { boxesOf, drawSlots, slotRows, slotsOf } from "./map_pods.js";
 import { bandsOf, queueRows } from "./map_queues.js";
 import { BOOTING, DRAINING, GONE, READY } from "./replay.js";
 import { arrange, seat } from "./seating.js";
-import { rayPods } from "./stack.js";
+import { rayPods, sum } from "./stack.js";
 
 /** @type {Record<number, string>} The phases in which a node is on the map. */
 const PHASE_NAMES = { [BOOTING]: "booting", [READY]: "ready", [DRAINING]: "draining" };
@@ -33,25 +33,26 @@ export class NodeMap {
   #drawn = "";
   /** @type {Map<number, Slot[]>} By node, where the tiles hold pods. */
   #slots = new Map();
+  /** @type {Spot | undefined} */
+  #pointer;
+  #tooltip;
 
   /**
    * @param {Player} player
    * @param {Tooltip} tooltip
    */
   constructor(player, tooltip) {
+    this.#tooltip = tooltip;
     this.#grouping.append(new Option("by pool", "pool"), new Option("by zone", "zone"));
     this.#grouping.addEventListener("change", () => {
       if (this.#shown) this.load(this.#shown.replay);
       this.#draw();
     });
     window.addEventListener("resize", () => this.#draw());
-    this.#canvas.addEventListener("pointerleave", () => tooltip.hide());
-    this.#canvas.addEventListener("pointermove", (event) => {
-      const details = this.#describe(this.#nodeAt(event), event);
-      this.#canvas.classList.toggle("on-node", Boolean(details));
-      if (details) tooltip.show(event, details.heading, details.rows);
-      else tooltip.hide();
-    });
+    this.#canvas.addEventListener("pointerleave", () => this.#pointAt(undefined));
+    this.#canvas.addEventListener("pointermove", ({ clientX, clientY, offsetX, offsetY }) =>
+      this.#pointAt({ clientX, clientY, offsetX, offsetY }),
+    );
     this.#canvas.addEventListener("click", (event) => {
       const node = this.#nodeAt(event);
       const name = this.#shown?.replay.recording.nodes.name[node];
@@ -146,6 +147,16 @@ export class NodeMap {
     const filling = replay.isLayered ? "with the pods" : `coloured by the ${recording.groupNoun}s`;
     const label = `A map of ${counted(up, "node")}, ${filling} on each`;
     this.#canvas.setAttribute("aria-label", label);
+    if (this.#canvas.matches(":hover")) this.#pointAt(this.#pointer);
+  }
+
+  /** @param {Spot | undefined} pointer */
+  #pointAt(pointer) {
+    this.#pointer = pointer;
+    const details = pointer && this.#describe(this.#nodeAt(pointer), pointer);
+    this.#canvas.classList.toggle("on-node", Boolean(details));
+    if (details) this.#tooltip.show(pointer, details.heading, details.rows);
+    else this.#tooltip.hide();
   }
 
   /** @type {(pen: CanvasRenderingContext2D, replay: Replay, resource: Resource, node: number, ink: string) => void} */
@@ -157,12 +168,7 @@ export class NodeMap {
     const slots = this.#slots.get(node);
     if (slots) drawSlots(pen, replay, recording.nodes.name[node], slots, [x, y, side], ink);
     const bands = slots ? [] : bandsOf(replay, resource, node);
-    const scale =
-      side /
-      Math.max(
-        1,
-        bands.reduce((sum, band) => sum + band.share, 0),
-      );
+    const scale = side / Math.max(1, sum(bands.map(({ share }) => share)));
     let bottom = y + side;
     for (const { queue, share, part } of bands) {
       const top = Math.round(bottom - share * scale);
@@ -192,7 +198,7 @@ export class NodeMap {
     return this.#box(this.#seating.groups[node], this.#seating.seats[node]);
   }
 
-  /** @type {(pointer: MouseEvent) => number} */
+  /** @type {(pointer: Spot) => number} */
   #nodeAt({ offsetX: x, offsetY: y }) {
     const replay = this.#shown?.replay;
     if (!replay) return -1;
@@ -202,7 +208,7 @@ export class NodeMap {
     });
   }
 
-  /** @type {(pointer: MouseEvent, node: number) => Slot | undefined} */
+  /** @type {(pointer: Spot, node: number) => Slot | undefined} */
   #slotAt({ offsetX: x, offsetY: y }, node) {
     const slots = this.#slots.get(node) ?? [];
     const boxes = boxesOf(slots, this.#boxOf(node));
@@ -211,7 +217,7 @@ export class NodeMap {
     ];
   }
 
-  /** @type {(node: number, pointer: MouseEvent) => { heading: string, rows: (Node | string)[][] } | null} */
+  /** @type {(node: number, pointer: Spot) => { heading: string, rows: (Node | string)[][] } | null} */
   #describe(node, pointer) {
     if (!this.#shown || node < 0) return null;
     const { replay, resource } = this.#shown;

@@ -87,6 +87,7 @@ export class Player {
     this.#component = component;
     if (this.root.parentElement === component.parentElement) return;
     component.parentElement.append(this.root);
+    this.#tooltip.hide(); // The page may have been left with the pointer on a chart.
     this.#pageWatcher.disconnect();
     this.#pageWatcher.observe(this.root.closest(":--page") ?? document.body);
     this.#fit();

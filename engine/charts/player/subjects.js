@@ -52,6 +52,7 @@ export class SubjectPicker {
     this.#replay = replay;
     this.#jobOptions.clear();
     this.#filledAt = null;
+    if (document.activeElement === this.root) return this.#fill();
     this.root.replaceChildren();
     this.choose(this.#subject);
   }

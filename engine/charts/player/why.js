@@ -3,7 +3,7 @@
 /** @import { Player } from "./player.js" */
 /** @import { Replay } from "./replay.js" */
 import { ChainView } from "./chain.js";
-import { button, div, element, icon, span } from "./dom.js";
+import { button, div, element, icon, setChildren, singleClickButton, span } from "./dom.js";
 import { amount, counted } from "./format.js";
 import { Overview } from "./overview.js";
 import { nounOf, SubjectPicker } from "./subjects.js";
@@ -13,16 +13,6 @@ const ASKING_DELAY = 120;
 const MOST_LINKS = 6;
 /** In characters. The lead stays in view, so it has to leave room for the fixes. */
 const LONGEST_LEAD = 420;
-
-/**
- * The second click of a double click does nothing, even if a redraw has put this button under the pointer since the first.
- * @type {(attributes: Record<string, string>, act: () => void, label: string) => HTMLElement}
- */
-function singleClickButton(attributes, act, label) {
-  const made = element("button", { type: "button", ...attributes }, label);
-  made.addEventListener("click", ({ detail }) => detail < 2 && act());
-  return made;
-}
 
 /** @type {(one: Subject | null, other: Subject | null) => boolean} */
 const isSame = (one, other) => one?.kind === other?.kind && one?.name === other?.name;
@@ -53,6 +43,8 @@ export class Why {
   #drawn = new Map();
   /** @type {Set<string>} The titles of the folds that are open. */
   #opened = new Set();
+  /** @type {Map<string, HTMLElement>} By what each says. A row stays while the search goes on. */
+  #fixRows = new Map();
   #player;
   #server;
   #picker;
@@ -165,7 +157,10 @@ export class Why {
     this.#draw(this.#fixes, [fixes, searching, verdict], () => {
       const status = searching ? span("searching", "trying changes…") : span("muted", "each was simulated first");
       const title = fixes.length || searching ? ["Proved fixes", status] : ["No proved fix"];
-      const rows = [...fixes.map((fix) => this.#fix(fix)), verdict ? element("p", {}, verdict) : ""];
+      this.#fixRows = new Map(
+        fixes.map((fix) => [JSON.stringify(fix), this.#fixRows.get(JSON.stringify(fix)) ?? this.#fix(fix)]),
+      );
+      const rows = [...this.#fixRows.values(), verdict ? element("p", {}, verdict) : ""];
       return fixes.length || searching || verdict ? [element("h4", {}, ...title), ...rows] : [];
     });
   }
@@ -182,7 +177,7 @@ export class Why {
    */
   #draw(part, from, children) {
     const state = JSON.stringify(from);
-    if (this.#drawn.get(part) !== state) part.replaceChildren(...children());
+    if (this.#drawn.get(part) !== state) setChildren(part, children());
     this.#drawn.set(part, state);
   }
 
