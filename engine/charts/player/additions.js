@@ -1,6 +1,6 @@
 /** @import { Addition, Recording, Reply } from "./types.d.ts" */
 /** @import { Server } from "./server.js" */
-import { addUp, unzip } from "./replay.js";
+import { addUp, fromBase64, unzip } from "./replay.js";
 
 /** Fetches what a long run's recording lacks, once it is open: the feed, the findings, and for a zoom the details. */
 export class Additions {
@@ -51,7 +51,7 @@ export class Additions {
     this.#askForNext();
     if (!this.#asked) this.#server.send({ addition: "" });
     /** @type {Partial<Recording>} */
-    const { events, ...parts } = await unzip(Uint8Array.from(atob(addition.packed), (each) => each.charCodeAt(0)));
+    const { events, ...parts } = await unzip(fromBase64(addition.packed));
     if (events) recording.events.entry = addUp(events.entry);
     for (const { time } of parts.details ?? []) addUp(time);
     Object.assign(recording, parts, { lacks: recording.lacks.filter((name) => name !== addition.name) });

@@ -1,7 +1,7 @@
 /** @import { Carried, Reply, Request } from "./types.d.ts" */
 import { clock } from "./format.js";
 import { Player } from "./player.js";
-import { unpack } from "./replay.js";
+import { fromBase64, unpack } from "./replay.js";
 import { withGaps } from "./tail.js";
 
 const DIGEST = "alone";
@@ -98,10 +98,9 @@ export default async function start(carried) {
   body.classList.toggle("in-notebook", carried.inNotebook);
   body.classList.toggle("has-reasons", "" in carried.byReason);
   window.scalescopeRelay = relayFrom(carried);
-  const bytes = Uint8Array.from(atob(carried.recording), (character) => character.charCodeAt(0));
-  const recording = await unpack(bytes);
+  const recording = await unpack(fromBase64(carried.recording));
   const player = new Player(false);
-  player.attach({ parentElement: body, data: bytes, setStateValue() {}, setTriggerValue() {} });
+  player.attach(body);
   const cue = { playhead: { time: 0, position: 0 }, resets_view: true, token: DIGEST };
   player.load(withGaps(recording, carried.gaps), DIGEST, cue);
   if (carried.inNotebook && window.frameElement) fitIn(/** @type {HTMLElement} */ (window.frameElement), player);

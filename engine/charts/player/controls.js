@@ -81,8 +81,8 @@ export class Controls {
     const end = (this.#end = replay.recording.end);
     const sizes = ROUND_TIMES.filter((time) => time < end && STEP_SIZES.test(length(time)));
     const usual = sizes.findLast((time) => time <= roundTime(end / 100)) ?? 0;
-    const speeds = SPEEDS.map((speed) => /** @type {[string, string]} */ ([`${speed}`, `${speed}×`]));
-    const steps = sizes.map((time) => /** @type {[string, string]} */ ([`${time}`, length(time)]));
+    const speeds = SPEEDS.map((speed) => [`${speed}`, `${speed}×`]);
+    const steps = sizes.map((time) => [`${time}`, length(time)]);
     offer(this.#speed, speeds, resetsView ? "" : this.#speed.value, "1");
     offer(this.#stepSize, [["0", "1 decision"], ...steps], resetsView ? "" : this.#stepSize.value, `${usual}`);
     this.#slider.max = `${end}`;

@@ -1,12 +1,12 @@
 /** Gives a chart back what thinning took from it, within a zoom. */
 /** @import { Chart, Detail, Key, Recording, Trace } from "./types.d.ts" */
+/** @import { Range } from "./axis.js" */
 import { firstIndex } from "./replay.js";
 
 /** As in engine/charts/chart.py and preemptions.py, for a zoom that still has more points than pixels. */
 const [SPANS, MOST_PINS, CROWDED_SPANS] = [700, 600, 120];
 const [HEAD_SIZE, HEADROOM] = [9, 1.13];
 
-/** @typedef {[number, number]} Range In milliseconds. */
 /** @typedef {{ trace: Trace, arrays: [string, Detail][] }} Line */
 
 /**

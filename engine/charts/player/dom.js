@@ -61,8 +61,8 @@ export function setChildren(parent, children) {
 }
 
 /**
- * Replaces a menu's options, and keeps its choice if that is still among them.
- * @type {(menu: HTMLSelectElement, options: [value: string, label: string][], chosen: string, otherwise: string) => void}
+ * Replaces a menu's options, each a value and its label, and keeps its choice if that is still among them.
+ * @type {(menu: HTMLSelectElement, options: string[][], chosen: string, otherwise: string) => void}
  */
 export function offer(menu, options, chosen, otherwise) {
   // An open menu would close.

@@ -18,10 +18,7 @@ export class Focus {
    * @type {(replay: Replay, resetsView: boolean) => void}
    */
   load(replay, resetsView) {
-    const named = replay.clusters.map(
-      ({ name }) => /** @type {[string, string]} */ ([`/${name}`, `Ray cluster ${name}`]),
-    );
-    /** @type {[string, string][]} */
+    const named = replay.clusters.map(({ name }) => [`/${name}`, `Ray cluster ${name}`]);
     const options = [[LAYERS, "Tasks, pods and nodes"], ...named, [KUBERNETES, "Queues and preemptions"]];
     offer(this.#menu, options, resetsView ? "" : this.#menu.value, LAYERS);
     this.root.hidden = !named.length;

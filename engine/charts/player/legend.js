@@ -3,7 +3,7 @@
 import { button, div, element, span, swatch, write } from "./dom.js";
 import { Fold } from "./folding.js";
 import { amount, counted } from "./format.js";
-import { BOOTING, DRAINING, firstIndex, READY } from "./replay.js";
+import { firstIndex, PHASES } from "./replay.js";
 import { counter } from "./stack.js";
 
 /** @typedef {"tasks" | "pods" | "nodes" | "use" | "pending" | "preemptions"} ChartName */
@@ -32,8 +32,6 @@ const UNDER_ADMISSION = { admitted: "adm.", borrowed: "borr.", guaranteed: "nom.
 const WORDS = { reported: "reported", guaranteed: "guarantee", max: "max", held: "held", unplaced: "on no node" };
 /** @type {Record<string, string>} */
 const WORDS_UNDER_ADMISSION = { admitted: "admitted", borrowed: "borrowed", guaranteed: "nominal quota", max: "limit" };
-/** @type {Record<string, number>} */
-const PHASES = { ready: READY, booting: BOOTING, draining: DRAINING };
 const SNAP_PIXELS = 6;
 
 /** A chart's key, as a small table of its values at the playhead. A click on a line makes it stand out. */

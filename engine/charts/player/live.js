@@ -55,7 +55,7 @@ export class LivePlayer extends Player {
     [this.#whatIf, this.#unansweredSince] = ["", 0];
     this.#banner.name = name;
     // The playhead is not the open scenario's, so the page is not told of it.
-    this.attach({ parentElement, data: new Uint8Array(), setStateValue() {}, setTriggerValue() {} });
+    this.attach(parentElement);
     this.root.before(this.#banner.root);
     this.#showBanner();
     this.#askAnewIn(QUICK_POLL);

@@ -35,7 +35,7 @@ async function update(component) {
   players.set(projected, kept);
   const changed = digest === kept.digest ? null : await unpack(component.data.subarray(newline + 1));
   kept.digest = digest;
-  kept.player.attach(component);
+  kept.player.attach(component.parentElement, component);
   kept.player.load(changed, digest, cue);
   if (projection) kept.player.project(projection);
   return kept.player;

@@ -82,11 +82,14 @@ export class Player {
     window.addEventListener("pause-player", () => this.#pauseAndReport());
   }
 
-  /** @param {Component} component */
-  attach(component) {
+  /**
+   * @param {HTMLElement} parent
+   * @param {Component} [component] is told of the playhead, and of a click on Act
+   */
+  attach(parent, component) {
     this.#component = component;
-    if (this.root.parentElement === component.parentElement) return;
-    component.parentElement.append(this.root);
+    if (this.root.parentElement === parent) return;
+    parent.append(this.root);
     this.#tooltip.hide(); // The page may have been left with the pointer on a chart.
     this.#pageWatcher.disconnect();
     this.#pageWatcher.observe(this.root.closest(":--page") ?? document.body);

@@ -2,6 +2,8 @@
 
 /** As `Phase` in engine/analysis/changes.py. A node is 0 until it is launched. */
 export const [BOOTING, READY, DRAINING, GONE] = [1, 2, 3, 4];
+/** @type {Record<string, number>} By the role of a trace. */
+export const PHASES = { ready: READY, booting: BOOTING, draining: DRAINING };
 
 /** @typedef {{ running: number, placeholders: number, victims: number, lending: number, stuck: number }} Holding */
 
@@ -18,6 +20,9 @@ export function firstIndex(count, holds) {
   }
   return low;
 }
+
+/** @param {string} text */
+export const fromBase64 = (text) => Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
 
 /** @type {(bytes: Uint8Array<ArrayBuffer>) => Promise<any>} */
 export const unzip = (bytes) =>

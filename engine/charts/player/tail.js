@@ -1,10 +1,8 @@
 /** @import { Chart, Recording, Resource, Tail } from "./types.d.ts" */
-import { BOOTING, DRAINING, READY, Replay } from "./replay.js";
+import { PHASES, Replay } from "./replay.js";
 
 const MOST_NEW_POINTS = 40;
 const HEADROOM = 1.08;
-/** @type {Record<string, number>} */
-const PHASES = { ready: READY, booting: BOOTING, draining: DRAINING };
 
 /** @type {<T extends Record<string, unknown[]>>(earlier: T, later: T) => T} */
 const joined = (earlier, later) =>
