@@ -35,6 +35,7 @@ def _recorder(request, tmp_path_factory):
     path = tmp_path_factory.mktemp("backtest") / "waves.jsonl"
     command = [sys.executable, "-m", "tests.kubernetes_cluster.recorded_work", path]
     with subprocess.Popen([*command, "--seed", os.environ.get("SEED", "1")], cwd=Path(__file__).parents[2]) as process:
+        os.nice(5)  # The recorded scheduler goes first, as it would on a machine of its own.
         yield process, path
         process.terminate()
 

@@ -30,6 +30,7 @@ _CLUSTER_WIDE = (
     "PriorityClass",
     "ClusterRole",
     "ClusterRoleBinding",
+    "SubjectAccessReview",
     "CustomResourceDefinition",
     "NodePool",
 )
@@ -153,6 +154,10 @@ class ControlPlane(ExitStack):
         binding = {"roleRef": {"apiGroup": group, "kind": "ClusterRole", "name": name}, "metadata": {"name": name}}
         subjects = [{"apiGroup": group, "kind": "User", "name": user}]
         self.create({"apiVersion": f"{group}/v1", "kind": "ClusterRoleBinding", "subjects": subjects, **binding})
+        # The authorizer learns of both by a watch of its own.
+        asked = {"user": user, "resourceAttributes": {"verb": "watch", "resource": "pods"}}
+        review = {"apiVersion": "authorization.k8s.io/v1", "kind": "SubjectAccessReview", "metadata": {}, "spec": asked}
+        self.wait_until(lambda: self.create(review)["status"]["allowed"])
 
     def audited(self):
         return [json.loads(line) for line in (self.folder / "audit.log").read_text().splitlines()]

@@ -27,6 +27,8 @@ class Kubelet:
         self.plane, self.startup = plane, startup
         self.pause = threading.Lock()
         """It changes nothing while this is held."""
+        self.finished = {}
+        """The pods that it has reported as Succeeded, by their UIDs."""
         self._due, self._order, self._lock = [], count(), threading.Lock()
         self._started, self._stopping, self._stop = set(), set(), threading.Event()
 
@@ -65,12 +67,17 @@ class Kubelet:
             self._later(float(runtime), self._finish, pod)
 
     def _finish(self, pod):
-        if pod["metadata"]["uid"] not in self._stopping:
-            self._report(pod, phase="Succeeded")
+        """Never a victim, even one that the watch has yet to tell of: a change since this look fails the report."""
+        pod = self.plane.call("GET", path_of(pod)).json()
+        is_victim = any(each["type"] == "DisruptionTarget" for each in pod["status"].get("conditions", ()))
+        if not (is_victim or "deletionTimestamp" in pod["metadata"]):
+            self._report(pod, {"resourceVersion": pod["metadata"]["resourceVersion"]}, phase="Succeeded")
+            self.finished[pod["metadata"]["uid"]] = pod | {"status": {"phase": "Succeeded"}}
 
-    def _report(self, pod, **status):
+    def _report(self, pod, metadata=(), **status):
         headers = {"Content-Type": "application/merge-patch+json"}
-        self.plane.call("PATCH", f"{path_of(pod)}/status", {"status": status}, headers=headers)
+        patch = {"metadata": dict(metadata), "status": status}
+        self.plane.call("PATCH", f"{path_of(pod)}/status", patch, headers=headers)
 
     def _later(self, seconds, action, pod):
         with self._lock:

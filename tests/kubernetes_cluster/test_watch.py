@@ -41,9 +41,10 @@ def watch(control_plane, kubelet, path):
         yield watch
 
 
-def real_counts(plane):
-    counts = Counter()
-    for each in plane.dump("pods")["items"]:
+def real_counts(plane, kubelet):
+    """A pod can finish just as the scheduler picks it for a victim. It is then deleted, but it did complete."""
+    counts, listed = Counter(), {each["metadata"]["uid"]: each for each in plane.dump("pods")["items"]}
+    for each in (kubelet.finished | listed).values():
         state = "running" if "nodeName" in each["spec"] else "pending"
         state = "completed" if each["status"]["phase"] == "Succeeded" else state
         counts[each["metadata"]["namespace"], state] += 1
@@ -66,7 +67,7 @@ def moment_of_agreement(plane, kubelet, watch):
     real = []
 
     def agree(cluster):
-        real[:] = [real_counts(plane)]
+        real[:] = [real_counts(plane, kubelet)]
         return recorded_counts(cluster.run().snapshot()) == real[0]
 
     with kubelet.pause:
@@ -124,6 +125,7 @@ def test_a_restart_of_the_api_server_loses_nothing_but_the_marked_gap(control_pl
     control_plane.create(random_work.pod("serving", "late", gpus=1))
     cluster = watch.until(lambda cluster: cluster.gaps[-1].end and len(cluster.pods) > known)
     moment_of_agreement(control_plane, kubelet, watch)
+    watch.until(lambda cluster: cluster.gaps[-1].end)  # A server that has just started can fail a custom kind again.
 
     assert before <= cluster.gaps[0].start < cluster.gaps[-1].end
     assert (len(cluster.pods), cluster.unseen) == (known + 1, {})
