@@ -36,6 +36,7 @@ def violations(frame, rules=ALL_RULES):
 def expect_accessible(page):
     """Every rule in the theme that the dashboard has, and then the colours of the other, which it is left in."""
     settle(page)
+    expect(page.locator("[aria-busy=true]:visible")).to_have_count(0)  # It is faded while it waits for the server.
     expect(page.get_by_test_id("stSkeleton")).to_have_count(0)  # Each stands for a widget whose script is on its way.
     found = violations(page)
     other = "light" if page.evaluate("matchMedia('(prefers-color-scheme: dark)').matches") else "dark"

@@ -47,6 +47,16 @@ QUIET_FIREFOX = {
 }
 IN_FIREFOX = "firefox" in Path(os.environ.get("SCALESCOPE_BROWSER", "")).name
 PATIENCE_SECONDS = 90 if IN_FIREFOX else 30
+# Streamlit's page does not show that it has asked for a run until the server begins it. `settle` needs to know.
+_WATCH_THE_SOCKET = """{
+    const send = WebSocket.prototype.send;
+    const noteAnswer = () => (window.lastMessage = { isRequest: false });
+    WebSocket.prototype.send = function (data) {
+        window.lastMessage = { isRequest: true };
+        this.addEventListener("message", noteAnswer);
+        send.call(this, data);
+    };
+}"""
 
 
 @contextmanager
@@ -125,6 +135,7 @@ def visit(browser, **device):
     # With no GPU, every frame of Streamlit's spinners and placeholders would be painted by the processor.
     context = browser.new_context(**{"viewport": {"width": 1440, "height": 900}, **device}, reduced_motion="reduce")
     context.set_default_timeout(PATIENCE_SECONDS * 1000)
+    context.add_init_script(_WATCH_THE_SOCKET)
     faults = []
 
     def check_host(request):

@@ -1,4 +1,5 @@
 import json
+import time
 from contextlib import suppress
 
 import psutil
@@ -7,14 +8,26 @@ from playwright.sync_api import expect
 from engine.scenario.checks.validation import to_data
 from engine.scenario.storing.files import parse_scenario
 from engine.scenario.storing.link_tokens import pack
-from tests.browser.conftest import IN_FIREFOX
+from tests.browser.conftest import IN_FIREFOX, PATIENCE_SECONDS
 
-_IS_AT_REST = """async () => {
-    for (let look = 0; look < 5; look++) {
-        if (document.querySelector("[data-testid=stApp]")?.dataset.testScriptState !== "notRunning") return false;
-        await new Promise((resolve) => setTimeout(resolve, 50));
+_IS_AT_REST = """async (looks) => {
+    const pause = () => new Promise((resolve) => setTimeout(resolve, 50));
+    const isRunning = () => document.querySelector("[data-testid=stApp]")?.dataset.testScriptState !== "notRunning";
+    const isLoading = () =>
+        document.querySelector(window.Plotly ? "[data-testid=stSkeleton]" : "[data-testid=stSkeleton], .st-key-plotly")
+        || document.fonts.status === "loading";
+    // The server never answers a request for a fragment that has gone.
+    for (let left = 200; left && (window.lastMessage?.isRequest || isLoading()); left--) await pause();
+    const before = window.lastMessage;
+    for (let look = 0; look < looks; look++) {
+        await pause();
+        if (isRunning() || window.lastMessage !== before) return false;
     }
     return true;
+}"""
+_SCROLL_INTO_VIEW = """async (element) => {
+    element.scrollIntoView({ block: "nearest" });
+    for (let frame = 0; frame < 2; frame++) await new Promise(requestAnimationFrame);
 }"""
 _ADDRESS_IS_KEPT = """() => {
     const drawn = document.querySelector("[data-revision]")?.dataset.revision;
@@ -22,19 +35,44 @@ _ADDRESS_IS_KEPT = """() => {
 }"""
 
 
-def settle(page):
-    """One look is not enough: the run that a click asks for starts a moment later. A page that polls may never rest."""
+def settle(page, quiet_ms=250):
+    """Until all has loaded, the server has answered, and the two have been quiet. A page that polls may never rest."""
     for _ in range(10):
         expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
-        if page.evaluate(_IS_AT_REST):
+        if page.evaluate(_IS_AT_REST, quiet_ms // 50):
             return
 
 
-def click(target):
+def expect_value(read, wanted):
+    """Like `expect`, for what is not the state of one element."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while (found := read()) != wanted:
+        assert time.monotonic() < deadline, f"{found} is not {wanted}"
+        time.sleep(0.1)
+
+
+def at_rest(target):
     """For what a run that is under way would move or replace."""
+    target.first.wait_for()
     settle(target.page)
     target.page.keyboard.press("Shift")  # After a key, a click is never taken for the second half of a double tap.
-    target.click()
+    return target
+
+
+def click(target):
+    at_rest(target).click()
+
+
+def in_view(box):
+    """A box's list closes when the page scrolls, and the page hears of a scroll only with its next frame."""
+    at_rest(box).evaluate(_SCROLL_INTO_VIEW)
+    return box
+
+
+def wait_for_fixes(page):
+    """Until the search is over, its list changes."""
+    expect(page.locator(".why-panel .fix").first).to_be_visible()
+    expect(page.locator(".why-panel .searching")).to_have_count(0, timeout=4 * PATIENCE_SECONDS * 1000)
 
 
 def open_tab(page, name):

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from engine import load_scenario, simulate
 from tests.browser.accessibility import expect_accessible, violations
 from tests.browser.simulate.support import figure, open_simulate
-from tests.browser.support import click, go_to, open_tab, press, seek, settle
+from tests.browser.support import click, go_to, open_tab, press, seek, settle, wait_for_fixes
 from tests.browser.test_compare import open_four_runs
 from tests.browser.test_files import QUEUES, drop
 from tests.browser.test_sweep import IDLE_TIMEOUT, run, vary, wait_for_the_end
@@ -18,7 +18,7 @@ def test_the_simulate_page_is_accessible_with_an_answer_and_with_its_events(page
     expect(page.locator(".js-plotly-plot")).to_have_count(4)
     seek(page, 9 * 3600 + 1800)
     page.locator(".player .question").first.click()
-    expect(page.locator(".fix").first).to_be_visible()
+    wait_for_fixes(page)
     expect_accessible(page)
     page.get_by_role("tab", name="Events").click()
     expect(page.locator(".entry.ahead").first).to_be_attached()
@@ -114,6 +114,8 @@ def test_a_fix_is_found_and_applied_with_no_mouse_and_the_answer_is_announced(pa
     panel = page.get_by_role("tabpanel", name="Why?")
     expect_outlined(page.get_by_role("slider", name="Time", exact=True))
     for name, announced in (("Why are 10 pods", "maximum of 2 nodes"), ("Apply", "has no pending pods")):
+        if name == "Apply":
+            wait_for_fixes(page)
         tab_to(button := panel.get_by_role("button", name=name))
         expect_outlined(button)
         page.keyboard.press("Enter")

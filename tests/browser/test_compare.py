@@ -11,7 +11,7 @@ from engine.analysis.comparing.links import Pin, pins_data
 from engine.scenario.checks.validation import to_data
 from engine.scenario.editing.paths import with_settings
 from engine.scenario.storing.link_tokens import pack
-from tests.browser.support import click, enter, fill, go_to, reload, settle
+from tests.browser.support import click, enter, fill, go_to, in_view, reload, settle
 from tests.charts.test_comparison import report
 
 WAVES = parse_scenario("""
@@ -30,7 +30,7 @@ def button(page, name):
 
 def choose(page, label, value):
     box = page.get_by_role("combobox", name=label, exact=True)
-    click(box)
+    in_view(box).click()
     fill(box, value)
     page.get_by_role("option").filter(has_text=value).first.click()
     settle(page)

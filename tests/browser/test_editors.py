@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from engine.scenario.editing.paths import with_settings
 from engine.scenario.storing.files import load_preset, parse_scenario, preset_names
-from tests.browser.support import click, close_menu, open_tab, settle
+from tests.browser.support import click, close_menu, in_view, open_tab, settle
 
 GUARANTEE = "scheduler.queues[root.a].guaranteed.gpu"
 
@@ -37,6 +37,7 @@ def download(page):
 
 def upload(page, name, content):
     click(page.get_by_role("button", name="Upload"))
+    settle(page)
     page.locator("input[type=file]").set_input_files({"name": name, "mimeType": "text/plain", "buffer": content})
 
 
@@ -142,7 +143,7 @@ def test_names_stay_text_in_headings_and_in_the_tree(page, app_url):
 
 
 def choose(page, label, option):
-    click(page.get_by_role("combobox", name=label).first)
+    in_view(page.get_by_role("combobox", name=label).first).click()
     page.get_by_role("option", name=option).click()
     settle(page)
 

@@ -7,11 +7,13 @@ from playwright.sync_api import expect
 from engine import parse_scenario
 from engine.scenario.imported.stand_ins import standing
 from tests.browser.support import (
+    at_rest,
     click,
     close_menu,
     download,
     enter,
     go_to,
+    in_view,
     open_name,
     open_tab,
     payloads,
@@ -47,10 +49,7 @@ def drop(page, files):
 
 
 def open_picker(page, label):
-    """Scrolling to a picker would close it again."""
-    picker = page.get_by_role("combobox", name=re.compile(f"(^|\\. ){label}$"))
-    picker.scroll_into_view_if_needed()
-    click(picker)
+    in_view(page.get_by_role("combobox", name=re.compile(f"(^|\\. ){label}$"))).click()
 
 
 def pick(page, label, option):
@@ -62,7 +61,7 @@ def pick(page, label, option):
 
 def open_export(page):
     click(page.locator(".st-key-downloads").get_by_role("button"))
-    press(page, "Export settings or CSV")
+    click(page.get_by_role("button", name="Export settings or CSV"))
     expect(page.locator(".st-key-export-result")).to_be_visible()
     expect(page.get_by_test_id("stPopoverBody")).to_have_count(0)
 
@@ -73,7 +72,7 @@ def test_a_queue_file_is_uploaded_tuned_shared_and_downloaded(page, other_page, 
     page.goto(f"{app_url}/cluster")
     upload(page, {"queues.yaml": QUEUES})
     expect(page.locator(".st-key-import-report")).to_contain_text("Assumed")
-    page.locator(".st-key-simulate button").click()
+    click(page.locator(".st-key-simulate button"))
     expect(page.locator('[data-chart=use] [data-key="root.vision"]')).to_be_visible()
     expect(page.get_by_text("rest on stand-ins")).to_be_visible()
     expect(page.locator("[data-chart=preemptions]")).to_be_in_viewport(ratio=0.99)
@@ -120,7 +119,7 @@ def test_further_files_lose_neither_earlier_ones_nor_what_is_typed(page, app_url
     result = page.locator(".st-key-import-result")
     page.goto(f"{app_url}/cluster")
     upload(page, {"queues.yaml": QUEUES})
-    asks.fill("3")
+    at_rest(asks).fill("3")
     page.get_by_role("button", name="Use these figures").dblclick()
     expect(page.locator(".st-key-scenario-name")).to_contain_text("edited")
     settle(page)
@@ -145,12 +144,12 @@ def test_further_files_lose_neither_earlier_ones_nor_what_is_typed(page, app_url
 def test_pickers_outlast_accept_and_their_last_change_is_simulated(page, app_url):
     page.goto(f"{app_url}/files")
     drop(page, {"jobs.csv": "Job,Submitted,Duration,GPUs,Nodes\nddp,2026-03-01 10:00,90,16,2\n"})
-    page.get_by_role("button", name="Import with these columns").dblclick()
+    at_rest(page.get_by_role("button", name="Import with these columns")).dblclick()
     expect(page.get_by_test_id("stAlert")).to_contain_text("Choose the unit of Runtime")
-    page.get_by_role("button", name="hours").dblclick()
+    at_rest(page.get_by_role("button", name="hours")).dblclick()
     accept = page.get_by_role("button", name="Accept")
     expect(accept).to_have_count(2)
-    accept.last.dblclick()
+    at_rest(accept.last).dblclick()
     expect(accept).to_have_count(1)
 
     click(page.get_by_text("The columns of jobs.csv"))

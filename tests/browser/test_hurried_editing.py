@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from engine.scenario.checks.validation import to_data
 from engine.scenario.storing.files import parse_scenario
 from engine.scenario.storing.link_tokens import pack
-from tests.browser.support import click, go_to, open_tab, reload, settle
+from tests.browser.support import click, go_to, in_view, open_tab, reload, settle
 from tests.browser.test_editors import choose
 
 SCENARIO = parse_scenario("""
@@ -87,7 +87,8 @@ def test_quick_clicks_that_are_meant_all_count_and_a_slow_double_tap_counts_once
 
 
 def test_what_is_typed_into_a_list_without_enter_goes_in_before_the_click(workload):
-    duplicate, queue = button(workload, "Duplicate").bounding_box(), workload.get_by_role("combobox", name="Queue")
+    queue = in_view(workload.get_by_role("combobox", name="Queue"))
+    duplicate = button(workload, "Duplicate").bounding_box()
     queue.click()
     queue.fill("team-b")
     expect(workload.get_by_role("option", name="Add: team-b")).to_be_visible()

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from engine.scenario.checks.validation import to_data
 from engine.scenario.storing.link_tokens import pack
 from tests.browser.simulate.support import apply_act, begin_act, enter, node_map
-from tests.browser.support import go_to, open_tab, settle
+from tests.browser.support import at_rest, go_to, open_tab, settle
 from tests.browser.test_hurried_editing import box, button, shown_scenario
 from tests.scenario.kubernetes_cluster import CLUSTER
 
@@ -29,7 +29,7 @@ def test_values_typed_without_enter_survive_adding_and_removing_rules(visit):
     page.get_by_role("textbox", name="Max skew").last.fill("7")
     page.get_by_role("button", name="Remove").nth(1).dblclick()
     expect(page.get_by_role("textbox", name="Max skew")).to_have_count(1)
-    box(page, "Pod labels").fill("app=front")
+    at_rest(box(page, "Pod labels")).fill("app=front")
     open_tab(page, "Budgets and quotas")
     expect(page.get_by_test_id("stToast")).to_contain_text("budget web")
     box(page, "Max unavailable").fill("25%")

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.conftest import ROOT
-from tests.browser.support import download, go_to, open_tab, payloads, seek, settle
+from tests.browser.support import download, go_to, open_tab, payloads, seek, settle, wait_for_fixes
 from tests.formats.support import changed_lines
 
 QUEUES = (ROOT / "docs/examples/kueue-queues.yaml").read_text("utf-8")
@@ -23,6 +23,7 @@ def test_queues_and_a_trace_are_uploaded_a_wait_is_explained_and_the_fixed_clust
     panel = page.locator(".why-panel")
     panel.get_by_role("button", name="segmenter pending?").click()
     expect(panel.locator(".lead")).to_contain_text("borrowing limit")
+    wait_for_fixes(page)
     panel.locator(".fix", has_text="borrowing limit").first.get_by_role("button", name="Apply").click()
     expect(page.locator("[data-figure=pending] .value")).to_have_text("0")
     expect(page.locator(f"[data-chart=use] {vision} .borrowed")).to_have_text("8")

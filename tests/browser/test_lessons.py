@@ -10,7 +10,8 @@ from playwright.sync_api import expect
 from engine.lessons.exercises import Exercise
 from engine.lessons.files import load_shipped, parse_lesson, shipped_names, shipped_text
 from engine.run import simulate
-from tests.browser.support import click, download, open_name, payloads, press, reload, settle
+from tests.browser.conftest import IN_FIREFOX
+from tests.browser.support import at_rest, click, download, open_name, payloads, press, reload, settle
 
 FIXTURES = Path(__file__).parents[1] / "lessons/fixtures"
 OWN = (FIXTURES / "format-1.yaml").read_text()
@@ -34,7 +35,7 @@ def advance(page):
 
 def pick(page, number, label):
     control = page.locator(".st-key-lesson-controls").get_by_test_id("stButtonGroup").nth(number)
-    control.get_by_text(label, exact=True).click()
+    click(control.get_by_text(label, exact=True))
     settle(page)
 
 
@@ -120,8 +121,8 @@ def test_a_clicker_reveals_and_advances_and_the_address_keeps_the_place(page, ap
     click(page.get_by_role("button", name="2 of 4"))
     click(page.get_by_role("button", name="Start afresh"))
     expect(page.get_by_role("button", name="1 of 4")).to_be_visible()
-    settle(page)
-    page.locator(".st-key-lesson-next").get_by_role("button").dblclick(delay=120)
+    # Firefox counts clicks by its own clock, so a busy page could part a slow pair.
+    at_rest(page.locator(".st-key-lesson-next").get_by_role("button")).dblclick(delay=0 if IN_FIREFOX else 120)
     expect(heading(page)).to_have_text("Pods wait in queues")
     click(words(page).get_by_role("button", name="2 nodes"))
     expect(words(page)).to_contain_text("✗ You said: 2 nodes")
@@ -164,7 +165,7 @@ def test_a_student_carries_on_in_the_simulator_with_their_own_settings(page, app
 
 def test_a_solution_that_was_shown_does_not_count_as_solved(page, app_url):
     page.goto(f"{app_url}/lessons?lesson=basics&stop=4")
-    press(page, "Show a solution")
+    click(page.get_by_role("button", name="Show a solution"))
     expect(words(page)).to_contain_text("Solution shown")
     advance(page)
     ending = page.locator(".st-key-lesson-ending")
@@ -174,6 +175,7 @@ def test_a_solution_that_was_shown_does_not_count_as_solved(page, app_url):
     expect(page.get_by_role("button", name="1 of 4")).to_be_visible()
     click(page.get_by_role("button", name="1 of 4"))
     click(page.get_by_role("button", name="4. "))
+    settle(page)
     controls = load_shipped("basics").stops[3].change.controls
     for number, control in enumerate(controls):
         group = page.locator(".st-key-lesson-controls").get_by_test_id("stButtonGroup").nth(number)
@@ -195,11 +197,11 @@ def test_a_teacher_edits_a_download_and_its_link_opens_it_in_another_session(pag
     settle(page)
     page.locator(".st-key-own-lesson input[type=file]").set_input_files(payloads({"mine.yaml": text}))
     expect(heading(page)).to_have_text("Our own cluster")
-    press(page, "Link")
+    click(page.get_by_role("button", name="Link"))
     link = page.locator(".st-key-link-lesson code").inner_text()
     page.goto(link)
     expect(heading(page)).to_have_text("Our own cluster")
-    press(page, "Link")
+    click(page.get_by_role("button", name="Link"))
     assert parse_lesson(download(page, "Download lesson.yaml")) == parse_lesson(text)
     page.goto(link[:-30])
     expect(page.get_by_test_id("stAlert")).to_contain_text("cut off")
@@ -233,7 +235,7 @@ def test_a_lesson_too_large_for_a_link_opens_and_offers_its_file(page, app_url):
     text = OWN.replace("sources:\n", f"sources:\n{sources}").replace("\ntakeaways:", f"{stops}takeaways:")
     upload_lesson(page, app_url, text)
     expect(heading(page)).to_have_text("The work arrives")
-    press(page, "Link")
+    click(page.get_by_role("button", name="Link"))
     expect(page.get_by_test_id("stPopoverBody")).to_contain_text("too large for a link")
     assert parse_lesson(download(page, "Download lesson.yaml")) == parse_lesson(text)
     reload(page)

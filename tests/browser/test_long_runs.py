@@ -1,10 +1,8 @@
-import time
-
 from playwright.sync_api import expect
 
 from engine.scenario.storing.link_tokens import pack
 from tests.browser.simulate.support import begin_act, plots, point, show_events
-from tests.browser.support import go_to, press, wait_for_address, workers
+from tests.browser.support import expect_value, go_to, press, settle, wait_for_address, workers
 
 PATIENCE_MS = 120_000
 
@@ -15,13 +13,6 @@ def steady(times, runtime=50):
     return {"name": "Steady", "pools": [{"name": "n", "resources": {"cpu": 8}, "initial": 1}], "jobs": [job]}
 
 
-def expect_no_workers():
-    deadline = time.monotonic() + 30
-    while workers():
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
-
-
 def test_a_long_run_shows_its_charts_so_far_and_ends_with_a_cancel_or_its_tab(page, app_url):
     page.goto(f"{app_url}/?scenario={pack(steady(50_000))}")
     progress = page.locator(".st-key-long-run")
@@ -29,20 +20,21 @@ def test_a_long_run_shows_its_charts_so_far_and_ends_with_a_cancel_or_its_tab(pa
     expect(page.locator(".js-plotly-plot").first).to_be_visible(timeout=PATIENCE_MS)
     press(page, "Cancel")
     expect(progress).to_contain_text("You cancelled the run at")
-    expect_no_workers()
+    expect_value(workers, [])
     page.get_by_role("slider", name="Time", exact=True).fill("10000")
     expect(page.locator("[data-figure=pending] .value")).to_have_text("2")
 
     press(page, "Run it again")
     expect(progress).to_contain_text("It has reached")
-    assert workers()
+    expect_value(lambda: bool(workers()), True)
     page.goto("about:blank")
-    expect_no_workers()
+    expect_value(workers, [])
 
 
 def test_a_long_run_keeps_its_playhead_through_a_reload_and_a_slider_move(page, app_url):
     def expect_playhead_kept():
-        expect(progress).to_be_visible()
+        # On a fast machine, it could come and go between two of the looks that `expect` takes.
+        page.wait_for_function("document.querySelector('.st-key-long-run')?.checkVisibility()")
         expect(progress).to_have_count(0, timeout=PATIENCE_MS)
         expect(page.locator(".player .now")).to_have_text("1d23h")
 
@@ -81,6 +73,8 @@ def test_a_long_run_gets_its_feed_and_findings_once_it_is_open_and_every_change_
     expect(page.locator(".findings")).to_contain_text("33% of the total node-hours", timeout=PATIENCE_MS)
     show_events(page)
     expect(page.locator(".feed .entry").nth(1)).to_contain_text("Job steady submitted 10 pods")
+    expect(page.locator(".st-key-long-run")).to_have_count(0)  # The charts move up when it goes.
+    settle(page)
 
     every_change = {minute + second for minute in range(30_000, 31_200, 60) for second in (0, 20)}
     assert times_of_pending() < every_change
@@ -88,7 +82,4 @@ def test_a_long_run_gets_its_feed_and_findings_once_it_is_open_and_every_change_
     page.mouse.down()
     page.mouse.move(*point(page, "pending", 0.4), steps=3)
     page.mouse.up()
-    deadline = time.monotonic() + 30
-    while len(times_of_pending()) < len(every_change) and time.monotonic() < deadline:
-        page.wait_for_timeout(100)
-    assert times_of_pending() == every_change
+    expect_value(times_of_pending, every_change)

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from engine.lessons.files import load_shipped
 from tests.browser.conftest import visit
 from tests.browser.simulate.support import now, open_preset, plots, press
-from tests.browser.support import click, seek, settle
+from tests.browser.support import click, expect_value, seek, settle, wait_for_fixes
 
 _CUT_OFF = """() => [...document.querySelectorAll(".player :is(.legend, .word, .figure, .caption, .question)")]
     .filter((part) => part.scrollHeight > part.clientHeight + 2 || part.scrollWidth > part.clientWidth + 1)
@@ -38,6 +38,7 @@ def test_on_a_low_laptop_all_fits_the_cause_stays_in_view_and_the_zoom_follows_t
     seek(page, 9 * 3600 + 1800)
     page.locator(".player .question").first.click()
     cause = page.locator(".why-panel .lead [data-code=pool_max]")
+    wait_for_fixes(page)
     expect_whole(cause, page.locator(".fix").first)
     expect(page.locator("[data-code=no_room]")).to_be_hidden()
     for fold in page.locator(".why-panel summary").all():
@@ -48,7 +49,7 @@ def test_on_a_low_laptop_all_fits_the_cause_stays_in_view_and_the_zoom_follows_t
 
     open_preset(page, "Four teams size their GPU guarantees")  # It has the longest keys.
     expect_whole(*page.locator(".player .chart").all(), page.locator(".player .ticks"))
-    assert (overflow(page), page.evaluate(_CUT_OFF)) == ([0, 0], [])
+    expect_value(lambda: (overflow(page), page.evaluate(_CUT_OFF)), ([0, 0], []))
     last_key = page.locator("[data-chart=preemptions] .key").last
     expect(last_key).to_be_hidden()
     page.locator("[data-chart=preemptions] .fold").click()
@@ -97,15 +98,16 @@ def test_on_a_phone_a_lesson_is_taken_and_its_run_is_played_and_asked_about(brow
         box = chart.bounding_box()
         assert box["width"] > 300
         assert min(step.bounding_box()["width"], step.bounding_box()["height"]) >= 44
-        assert (overflow(page)[0], page.evaluate(_CUT_OFF)) == (0, [])
+        expect_value(lambda: (overflow(page)[0], page.evaluate(_CUT_OFF)), (0, []))
 
         chart.tap(position={"x": box["width"] * 0.15, "y": 20})
         expect(now(page)).to_have_text(re.compile(r"^(2m5\d|3m0\d)s$"))
         touch, x = page.context.new_cdp_session(page), box["x"] + 100
-        for kind, rise in (("touchStart", 0), ("touchMove", 40), ("touchMove", 120), ("touchEnd", None)):
-            points = [] if rise is None else [{"x": x, "y": box["y"] + 60 - rise}]
-            touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        for kind, rise in (("touchStart", 0), ("touchMove", 40), ("touchMove", 120)):
+            touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": box["y"] + 60 - rise}]})
         page.wait_for_function("document.querySelector('[data-testid=stMain]').scrollTop > 50")
+        settle(page)  # A finger that lifts as it moves flings the page, and the next tap would only stop that.
+        touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
         expect(page.get_by_role("button", name="Show the whole run")).to_be_hidden()
 
         page.locator('[data-chart=pending] [data-key="root.students"]').tap()

@@ -157,7 +157,7 @@ def test_a_scenario_too_large_for_a_link_is_offered_as_a_file_and_outlasts_a_rel
     expect(open_name(page)).to_contain_text("Stored")
     page.go_back()
     expect(open_name(page)).to_have_text("Large")
-    press(page, "Share")
+    click(page.get_by_role("button", name="Share"))
     expect(page.get_by_text("too large for a link")).to_be_visible()
     assert len(parse_scenario(download(page, "Download large.yaml")).jobs) == 400
 
@@ -219,8 +219,8 @@ def test_a_preset_is_saved_replaced_only_when_asked_and_opened_from_the_gallery(
 
     file = (tmp_path / "presets" / "our-team.yaml").rename(tmp_path / "presets" / "prod_v2.yml")
     page.goto(f"{cold_app_url}/queues")
-    press(page, "Presets")
-    page.locator(".st-key-saved-prod_v2 button").click()
+    click(page.get_by_role("button", name="Presets"))
+    click(page.locator(".st-key-saved-prod_v2 button"))
     expect(page.get_by_role("textbox", name=GUARANTEE)).to_have_value("3")
     settle(page)
     page.get_by_role("textbox", name=GUARANTEE).fill("2")

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.simulate.support import figure, key, play_to_the_end
-from tests.browser.support import go_to, payloads, seek, settle
+from tests.browser.support import go_to, payloads, seek, settle, wait_for_fixes
 
 RAY_CLUSTER = """
 apiVersion: ray.io/v1
@@ -77,6 +77,7 @@ def test_a_stack_is_uploaded_and_played_and_a_wait_is_followed_from_task_to_node
     panel.get_by_role("button", name="Back to worker group etl/cpu").click()
     panel.locator(".trail").get_by_role("button", name="job parse").click()
 
+    wait_for_fixes(page)
     panel.get_by_role("button", name="Apply: Lower the boot time of pool batch from 4m to 2m").click()
     expect(figure(page, "pending")).to_have_text("0")
     expect(key(page, "tasks", "etl", "running")).to_have_text("8")

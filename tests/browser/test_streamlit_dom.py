@@ -1,5 +1,5 @@
 from pages.widgets.streamlit_dom import SELECTORS
-from tests.browser.support import click, close_menu, go_to, open_tab
+from tests.browser.support import click, close_menu, expect_value, go_to, open_tab
 
 # Some elements are there only for a moment, so the page itself keeps watch.
 WATCH = """(selectors) => {
@@ -31,4 +31,4 @@ def test_every_private_selector_still_matches_something(page, app_url):
     open_tab(page, "Sweep and recommend")
     with page.expect_websocket():  # Streamlit shows its status while it connects again.
         page.evaluate("socket.close()")
-    assert page.evaluate("[...unmatched.keys()]") == []
+    expect_value(lambda: page.evaluate("[...unmatched.keys()]"), [])

@@ -7,12 +7,13 @@ import psutil
 from playwright.sync_api import expect
 
 from tests.analysis.sweeps.support import GANGS, RANDOM_WAVES, WAVES
-from tests.browser.conftest import serve
+from tests.browser.conftest import PATIENCE_SECONDS, serve
 from tests.browser.support import (
     click,
     download,
     enter,
     go_to,
+    in_view,
     open_name,
     open_tab,
     payloads,
@@ -34,7 +35,7 @@ def open_compare(page, app_url, scenario, view=""):
 
 def choose(page, label, option):
     box = page.get_by_role("combobox", name=re.compile(rf"(^|\W){label}\W*$"))
-    click(box)
+    in_view(box).click()
     box.fill(option)
     page.get_by_role("option", name=option, exact=True).click()
     settle(page)
@@ -60,7 +61,7 @@ def run(page, size):
 def wait_for_the_end(page):
     expect(page.locator(".sweep-plot").first).to_be_visible()
     expect(page.locator(".st-key-sweep-progress")).to_have_count(0)
-    settle(page)
+    settle(page, quiet_ms=600)  # The page polls every 400 ms until the worker has gone, and then draws itself again.
 
 
 def click_on(page, mark):
@@ -134,12 +135,12 @@ def test_results_fill_in_and_are_kept_by_cancel_and_a_reload_and_going_on_shows_
 
     press(page, "Cancel")
     expect(progress).to_contain_text("Stopped: 9 of 12 runs")
-    assert psutil.wait_procs(processes, timeout=10)[1] == []
+    assert psutil.wait_procs(processes, timeout=PATIENCE_SECONDS)[1] == []
     expect(points.first).to_be_visible()
 
     click(page.get_by_role("button", name="Go on"))
     expect(page.get_by_role("button", name="Cancel")).to_be_visible()
-    reload(page)
+    page.reload()
     expect(progress).to_contain_text("Stopped: 9 of 12 runs")
     expect(page.get_by_role("textbox", name=label_of("Job wave: asks"))).to_have_value("1, 2, 600000")
     settle(page)
@@ -153,15 +154,7 @@ def test_a_run_of_a_sweep_is_opened_with_no_mouse(page, app_url):
     vary(page, IDLE_TIMEOUT, "1m, 2m")
     run(page, "2 combinations")
     wait_for_the_end(page)
-    box = page.get_by_role("combobox", name="Open a run")
-    # Its list closes when the page scrolls, as the page does to bring the box into view.
-    for _ in range(3):
-        box.select_text()
-        settle(page)
-        box.press_sequentially("= 2m")
-        settle(page)
-        if page.get_by_role("option").count():
-            break
+    in_view(page.get_by_role("combobox", name="Open a run")).press_sequentially("= 2m")
     expect(page.get_by_role("option")).to_have_count(1)
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")

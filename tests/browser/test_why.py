@@ -8,7 +8,7 @@ from engine.notation.yaml_text import read_yaml
 from engine.scenario.checks.validation import to_data
 from engine.scenario.storing.link_tokens import pack
 from tests.analysis.waves import WAVES
-from tests.browser.support import go_to, seek, settle
+from tests.browser.support import go_to, seek, settle, wait_for_fixes
 
 STUCK = {
     "duration": "10m",
@@ -47,6 +47,7 @@ def test_a_stuck_job_is_explained_and_its_fix_is_applied_and_undone(page, open_a
     expect(pending(page)).to_have_text("10")
     panel.get_by_role("button", name="Why are 10 pods of train pending?").click()
     expect(panel.locator("[data-code=pool_max]")).to_contain_text("maximum of 2 nodes")
+    wait_for_fixes(page)
     fix = panel.locator(".fix", has_text="Raise the maximum size of pool gpu from 2 to 5")
     expect(fix).to_contain_text("start by 1m instead of never, for $6.00 more")
     expect(panel.locator(".caveats")).to_contain_text("The <b>affinity</b> of train.")
@@ -127,6 +128,7 @@ def test_the_pending_chart_is_split_by_reason_in_this_run_and_the_next(page, ope
     expect(keys.filter(has_text="booting")).to_have_text(re.compile(r"\D8$"))
     expect(keys.filter(has_text="max")).to_have_text(re.compile(r"\D10$"))
     panel.get_by_role("button", name="Why are 18 pods of train pending?").click()
+    wait_for_fixes(page)
     panel.get_by_role("button", name="Apply: Raise the maximum size").click()
     expect(keys.filter(has_text="booting")).to_have_text(re.compile(r"\D18$"))
 

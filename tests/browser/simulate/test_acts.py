@@ -18,7 +18,7 @@ from tests.browser.simulate.support import (
     press,
     upload,
 )
-from tests.browser.support import seek, settle, wait_for_address
+from tests.browser.support import in_view, seek, settle, wait_for_address
 
 
 def test_a_submitted_job_shows_at_once_and_can_be_undone(preemption):
@@ -146,7 +146,7 @@ def test_a_queue_that_reports_pods_that_do_not_exist_is_cured_by_restarting_the_
     expect(key(home, "use", "root.spark")).to_have_text("0")
     expect(key(home, "use", "root.spark", "reported")).to_have_text("200")
     dialog = begin_act(home, "Cause a fault", "Fault")
-    dialog.get_by_role("combobox").first.click()
+    in_view(dialog.get_by_role("combobox").first).click()
     home.get_by_role("option", name="The scheduler restarts").click()
     expect(dialog).to_contain_text("reservations")
     settle(home)

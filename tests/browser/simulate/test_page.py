@@ -15,7 +15,7 @@ from tests.browser.simulate.support import (
     show_events,
     upload,
 )
-from tests.browser.support import go_to
+from tests.browser.support import expect_value, go_to
 
 CHARTS = ("nodes", "use", "pending", "preemptions")
 
@@ -53,7 +53,7 @@ def test_it_opens_with_the_question_and_four_drawn_charts_that_fit_the_window(ho
         assert chart.bounding_box()["height"] > 100
     for part in (".controls", ".ticks", ".headline", ".map", ".why-panel"):
         expect(home.locator(f".player {part}")).to_be_in_viewport(ratio=1)
-    assert home.get_by_test_id("stMain").evaluate("main => main.scrollHeight - main.clientHeight") == 0
+    expect_value(lambda: home.get_by_test_id("stMain").evaluate("main => main.scrollHeight - main.clientHeight"), 0)
 
 
 def test_sliders_take_in_the_current_value_skip_a_lost_path_and_explain_a_refusal(page, app_url):

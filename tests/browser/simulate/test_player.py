@@ -1,6 +1,7 @@
 """Moving through a run, and reading it."""
 
 import re
+import time
 
 import pytest
 from playwright.sync_api import expect
@@ -62,9 +63,9 @@ def test_a_step_of_one_decision_changes_the_figures_map_and_feed_within_an_insta
 def test_jumps_go_to_the_next_event_of_their_kind(preemption):
     page = preemption
     expect(page.get_by_role("button", name="Next scaling event")).to_be_disabled()
-    for time in ("1m30s", "2m00s", "2m30s", "3m00s"):
+    for moment in ("1m30s", "2m00s", "2m30s", "3m00s"):
         press(page, "Next preemption")
-        expect(now(page)).to_have_text(time)
+        expect(now(page)).to_have_text(moment)
     expect(caption(page)).to_contain_text("10 pods of job filler (root.b) were preempted for job owner (root.a)")
     expect(page.get_by_role("button", name="Next preemption")).to_be_disabled()
     open_preset(page, "A Ray burst")
@@ -77,9 +78,9 @@ def test_space_and_the_arrows_work_except_while_typing(preemption):
     page = preemption
     page.get_by_label("Step size").select_option(label="30s")
     press(page, "Step forward")
-    for pressed, time in (("ArrowRight", "1m00s"), ("Shift+ArrowRight", "1m30s"), ("ArrowLeft", "1m00s")):
+    for pressed, moment in (("ArrowRight", "1m00s"), ("Shift+ArrowRight", "1m30s"), ("ArrowLeft", "1m00s")):
         page.keyboard.press(pressed)
-        expect(now(page)).to_have_text(time)
+        expect(now(page)).to_have_text(moment)
     page.keyboard.press("Space")
     expect(now(page)).not_to_have_text("1m00s")
     page.keyboard.press("Space")
@@ -143,7 +144,7 @@ def test_the_zoom_and_the_charts_survive_play_a_slider_and_an_act(preemption):
     assert plots(page, "plot.querySelector('.main-svg').dataset.seen") == ["yes"] * 4
 
     paused = now(page).inner_text()
-    page.clock.install()
+    page.clock.pause_at(time.time() + 60)  # Plotly tells a double click by the clock.
     page.mouse.dblclick(*point(page, "use", 0.9), delay=30)
     expect(page.get_by_role("button", name="Show the whole run")).to_be_hidden()
     assert plots(page, "plot.layout.xaxis.range") == [[0, 300]] * 4
