@@ -52,15 +52,20 @@ class WholeGate:
         return all(workload.is_ready for workload in self.members.values())
 
     @property
+    def _is_one_pod(self) -> bool:
+        return len(self.jobs) == self.jobs[0].spec.count == 1 and any(each.is_bare for each in self.members.values())
+
+    @property
     def is_stopping(self) -> bool:
-        is_one_pod = len(self.jobs) == 1 and self.jobs[0].spec.count == 1 and self.members[self.jobs[0]].is_bare
-        return not is_one_pod and any(each.is_pod_group and each.terminating for each in self.members.values())
+        return not self._is_one_pod and any(each.is_pod_group and each.terminating for each in self.members.values())
 
     @property
     def is_finished(self) -> bool:
         members = self.members
         if any(each.application.stopped and not each.application.restarts for each in members.values()):
             return True
+        if self._admitted is None and self._is_one_pod and not self._pod_count(self.jobs[0]):
+            return True  # It was evicted, and there is nothing to admit again while it terminates.
         return all(members[job].is_finished if job in members else job.cancelled for job in self.jobs)
 
     def admit(self, pods: Mapping[JobState, int], variants: Mapping[JobState, JobState]) -> None:

@@ -62,6 +62,11 @@ def test_only_a_pod_group_keeps_its_quota_through_its_grace_period(victim, start
     assert job_at(result, "low", 200, "preempted", "running") == (4, 4 * comes_back)
 
 
+def test_a_preempted_bare_pod_is_not_admitted_again_while_it_terminates():
+    result = run("name: low, grace_period: 30s, on_preempt: drop", "name: high, at: 10s, count: 4, priority: 1")
+    assert (admitted(result, "low"), admitted(result, "high")) == ([0], [10])
+
+
 def test_a_preempted_training_job_resumes_from_its_checkpoint_and_does_its_work_once():
     result = run(
         "name: low, controller: Job, count: 4, runtime: 100s, stops_as_a_whole: true, checkpoint_every: 20s",
