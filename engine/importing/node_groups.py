@@ -40,7 +40,7 @@ _SELDOM_SELECTED = re.compile(
     r"si[./]|beta\.|failure-domain\.|feature\.node\.|k8s\.io/|nvidia\.com/(?!gpu\.product)|kubernetes\.io/hostname"
 )
 """A pool of nodes without names keeps these labels only if a job selects them."""
-_PASSING_TAINTS = (
+PASSING_TAINTS = (
     "node.kubernetes.io/",
     "node.cloudprovider.kubernetes.io/",
     "DeletionCandidateOfClusterAutoscaler",
@@ -105,7 +105,7 @@ def _machine_type(node: Node) -> str:
 
 
 def _lasting_taints(node: Node) -> list[str]:
-    return sorted(taint for taint in node.taints if not (node.name and taint.startswith(_PASSING_TAINTS)))
+    return sorted(taint for taint in node.taints if not (node.name and taint.startswith(PASSING_TAINTS)))
 
 
 def _kind_of_node(node: Node, selected: Collection[str]) -> object:

@@ -14,8 +14,11 @@ from ..kubernetes.manifests.annotations import RUNTIME
 from ..kubernetes.manifests.objects import Identity
 from ..notation.durations import TICKS_PER_SECOND, format_duration, parse_duration, ticks
 from ..notation.errors import ScenarioError, quote, refuse
+from ..scenario.checks.validation import from_data, to_data
 from ..scenario.imported.caveats import bounded
+from ..scenario.model.scenario import Scenario
 from ..simulation.events import Outcome
+from .booting import as_example, booting_nodes, booting_sentence, fixed_pools, take_out, without_booting
 from .entries import Document, key_of, kind_of
 from .observed import ObservedCluster, PodHistory
 from .reader import Source
@@ -69,15 +72,29 @@ def import_moment(cluster: ObservedCluster, files: Sequence[File] = (), tolerate
             metadata = document["metadata"]
             seconds = runtimes[key_of(document["kind"], metadata["namespace"], metadata["name"])]
             metadata.setdefault("annotations", {})[RUNTIME] = f"{seconds:.3f}s"
+    booting = booting_nodes(documents, cluster.date_of(cluster.end))
+    documents = [*without_booting(documents, booting), *map(as_example, booting.values())]
     imported = import_files([file_of(_NAME, documents), *files], tolerated=tolerated)
+    scenario = _launched_again(imported.scenario, booting) if booting else imported.scenario
     if runtimes:
         imported.report.assumed(_FROM_FINISHED_PODS)
-    lines = cluster.limitations(of_the_end=True)
+    lines = cluster.limitations(of_the_end=True) + ([booting_sentence(booting)] if booting else [])
     for line in lines:
         imported.report.warning(line)
-    ignored = bounded([*lines, *imported.scenario.ignored])
+    ignored = bounded([*lines, *scenario.ignored])
     own = {"name": name, "description": cluster.header.note, "ignored": ignored}
-    return replace(imported, scenario=imported.scenario.model_copy(update=own))
+    return replace(imported, scenario=scenario.model_copy(update=own))
+
+
+def _launched_again(scenario: Scenario, booting: Collection[str]) -> Scenario:
+    data, fixed = to_data(scenario), fixed_pools(scenario)
+    for pool in data.get("pools", ()):
+        names = [node["name"] for node in pool.get("nodes", ())]
+        for name in filter(booting.__contains__, names):
+            take_out(name, pool)
+        if pool["name"] in fixed and len(pool.get("nodes", ())) < len(names):
+            data.setdefault("actions", []).append({"at": 0, "do": "scale", "pool": pool["name"], "to": len(names)})
+    return from_data(data)
 
 
 def _runtimes(cluster: ObservedCluster) -> dict[str, float]:

@@ -76,25 +76,28 @@ def trimmed(documents, names=None):
 class Canned:
     """Writes a recording. Times are seconds since it was first up to date."""
 
-    def __init__(self, path, *documents, before=(), **header):
-        self.path, self._trimmer, self._writer = path, Trimmer(Names()), Writer(path, Header(**header))
-        for entry in (Started(BEGINNING), *before):
+    def __init__(self, path, *documents, before=(), names=None, since=0, **header):
+        self.path, self._trimmer, self._writer = path, Trimmer(names or Names()), Writer(path, Header(**header))
+        self._origin = BEGINNING + round(since * 1000)
+        for entry in (Started(self._origin), *before):
             self._writer.write(entry)
         self.put(0, *documents).add(0, Synced)
 
     def add(self, seconds, entry=Alive, *fields):
-        self._writer.write(entry(BEGINNING + round(seconds * 1000), *fields))
+        self._writer.write(entry(self._origin + round(seconds * 1000), *fields))
         self._writer.flush()
         return self
 
     def put(self, seconds, *documents):
         for document in self._trimmer.take(self._trimmer.draft(watched_kind(each), each) for each in documents):
-            self._writer.put(BEGINNING + round(seconds * 1000), document)
+            self._writer.put(self._origin + round(seconds * 1000), document)
         self._writer.flush()
         return self
 
     def delete(self, seconds, document):
-        return self.add(seconds, Deleted, key_of_document(document))
+        return self.add(
+            seconds, Deleted, self._trimmer.recorded_key(self._trimmer.draft(watched_kind(document), document))
+        )
 
     def close(self, seconds=None):
         if seconds is not None:

@@ -10,6 +10,7 @@ from ...notation.durations import TICKS_PER_SECOND
 from ...scenario.model.actions import controllers_for
 from ...simulation.events import Outcome
 from ..entries import Document, key_of_document
+from ..observed import PodHistory
 from ..trimming.kinds import watchings
 from .runtimes import Timing, Timings
 from .submissions import Recorded, Submission, value_of
@@ -30,6 +31,13 @@ class Arrivals:
         self.jobs: dict[Submission, list[str]] = {}
         self.estimated: list[str] = []
         """The jobs whose runtimes were not seen."""
+        self.made_later: list[str] = []
+
+    def job_of(self, each: Submission, pod: PodHistory) -> str:
+        """A job in the pod's queue. Pods that were terminating at 0s are a job of their own, which holds no quota."""
+        first = self._recorded.first.get(pod.key, {}) if pod.created == 0 else {}
+        is_leaving = bool(value_of(first)["metadata"]["deletionTimestamp"])
+        return min(self.jobs[each], key=lambda name: (name.endswith("-terminating") != is_leaving, len(name)))
 
     def documents(self) -> list[Document]:
         """The cluster at 0s as a dump would have it, and what came later as its authors wrote it."""
@@ -57,6 +65,7 @@ class Arrivals:
             each = self._submissions[number]
             self.jobs[each] = [job["name"] for job in jobs]
             self.estimated += self.jobs[each] if self._timings[number].is_estimate else []
+            self.made_later += [job["name"] for job in jobs for role in each.later_roles if _has_role(job, role)]
             actions += _actions(each, jobs)
             if each.is_owned_pod:
                 jobs[0]["on_preempt"] = "requeue"
@@ -65,7 +74,15 @@ class Arrivals:
             if self._timings[number].runtime is None and each.pods:
                 for job in jobs:
                     job["runtime"] = "forever"
+            for role, sizes in each.resizes.items():
+                own = [job for job in jobs if _has_role(job, role) and not job.get("stops_as_a_whole")]
+                actions += _resizes_of_role(own, sizes, each.finished)
             _count_failures(each, jobs)
+
+
+def _has_role(job: Data, role: str) -> bool:
+    """A job that is made from a template is named after its role. Admitted pods have it as a label."""
+    return job["name"].endswith(f"-{role}") or role in job["labels"].values()
 
 
 def _as_submitted(each: Submission, use_of_name: int) -> Document:
@@ -122,6 +139,21 @@ def _actions(each: Submission, jobs: list[Data]) -> Iterator[Data]:
     for job in jobs if each.deleted is not None else ():
         # For a pod, the time is that at which it had gone.
         yield {"at": _seconds(each.deleted or 0), "do": "cancel", "job": job["name"], "graceful": not each.is_pod}
+
+
+def _resizes_of_role(jobs: list[Data], sizes: list[tuple[int, int]], finished: int | None) -> Iterator[Data]:
+    """Its pods run until their owner removes them, as Ray's workers do. The newest, with the plain name, go first."""
+    most = {job["name"]: job.get("count", 1) for job in sorted(jobs, key=lambda job: -len(job["name"]))}
+    largest = max(1, *most.values(), *(size for _, size in sizes))  # A Job makes no more pods than its completions.
+    for job in jobs:
+        job |= {"controller": "Job", "runtime": "forever", "completions": max(largest, job.get("completions", 0))}
+    for time, left in sizes:
+        for number, name in enumerate(most, 1):
+            most[name] = left if number == len(most) else min(left, most[name])
+            left -= most[name]
+            yield {"at": _seconds(time), "do": "resize", "job": name, "to": most[name]}
+    for name in most if finished is not None else ():
+        yield {"at": _seconds(finished or 0), "do": "cancel", "job": name, "graceful": True}
 
 
 def _count_failures(each: Submission, jobs: list[Data]) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from ...formats import Data
 from ...importing.files import File, file_of, import_files
@@ -17,6 +18,7 @@ from ...scenario.imported.stand_ins import accepted, marked
 from ...scenario.model.scenario import Scenario
 from ...scenario.storing.files import parse_scenario
 from ...simulation.events import AskPreempted, NodeLaunched
+from ..booting import booting_sentence
 from ..reader import Source
 from ..trimming.kinds import watchings
 from .arrivals import Arrivals
@@ -41,6 +43,8 @@ class Evidence:
     notes: list[str]
     jobs: frozenset[str] | None = None
     """Those that were observed, if not all were."""
+    made_later: frozenset[str] = frozenset()
+    """The jobs whose real pods do not exist while their workload waits for admission."""
 
 
 def from_recording(source: Source, files: Sequence[File]) -> Evidence:
@@ -66,7 +70,8 @@ def from_recording(source: Source, files: Sequence[File]) -> Evidence:
     data |= {"description": recorded.cluster.header.note, "ignored": bounded([*left_out, *imported.ignored])}
     scenario = marked(accepted(from_data(data), nodes.measured), (f"jobs[{job}].runtime" for job in arrivals.estimated))
     began_at = recorded.cluster.began_at.timestamp() if recorded.cluster.began_at else None
-    return Evidence(scenario, lambda tested: _observed(recorded, arrivals, nodes, tested), began_at, notes)
+    observe = partial(_observed, recorded, arrivals, nodes)
+    return Evidence(scenario, observe, began_at, notes, made_later=frozenset(arrivals.made_later))
 
 
 def _scenario_in(file: File) -> Scenario | None:
@@ -107,6 +112,12 @@ def _left_out(recorded: Recorded) -> list[str]:
     lines = [f"{_OPERATORS_PODS} ({some_of(sorted(kinds))})."] if kinds else []
     kinds |= {each.owner.kind for each in recorded.submissions if each.owner}
     lines += [each.unseen_work for each in watchings() if each.unseen_work and kinds & {own.kind for own in each.kinds}]
+    if resized := sorted({each.owner.name for each in recorded.submissions if each.owner and each.resizes}):
+        lines.append(
+            f"Some workloads changed their size ({some_of(resized)}). They ask for each size at its recorded time, "
+            "whenever the model admits them. One that stops as a whole keeps its first size."
+        )
+    lines += [booting_sentence(recorded.booting)] if recorded.booting else []
     controllers = (each for each in recorded.submissions if not (each.is_pod or each.owner))
     shapes = ({pod.belonging.requests: pod.belonging.workload.name for pod in each.pods} for each in controllers)
     if rolled := sorted({name for each in shapes if len(each) > 1 for name in each.values()}):
@@ -139,13 +150,17 @@ def _observed(recorded: Recorded, arrivals: Arrivals, nodes: Nodes, tested: Scen
     stays = {pod.ask: stay for pod, stay in zip(pods, history.stays or (), strict=True)}
     groups, jobs = tested.groups(), {job.name: job for job in tested.jobs}
     preempted = {event.ask: event.time for event in run.events if isinstance(event, AskPreempted)}
-    for each, names in arrivals.jobs.items():
-        for pod in each.pods if names[0] in jobs else ():
-            stays[pod.ask].queue = groups.of(jobs[names[0]])
+    for each in arrivals.jobs:
+        for pod in each.pods:
+            if not (job := jobs.get(arrivals.job_of(each, pod))):
+                continue
+            stays[pod.ask].queue = groups.of(job)
             # A Job creates a replacement only after its backoff. The model counts that as waiting.
-            if jobs[names[0]].controller == "Job" and (earlier := recorded.replaces.get(pod.ask)):
-                lost_at = earlier.ended if jobs[names[0]].pod_failure_policy else preempted.get(earlier.ask)
+            if job.controller == "Job" and not each.later_roles and (earlier := recorded.replaces.get(pod.ask)):
+                lost_at = earlier.ended if job.pod_failure_policy else preempted.get(earlier.ask)
                 stays[pod.ask].submitted = min(lost_at or earlier.ended or pod.submitted, pod.submitted)
+    # The victims that were stopping when the recording began had been preempted before.
+    history.preemptions = list(filter(None, history.preemptions or ()))
     history.gaps = history.node_gaps = [
         (gap.start, run.end if gap.end is None else gap.end) for gap in recorded.cluster.gaps
     ]

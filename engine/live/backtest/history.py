@@ -1,7 +1,7 @@
 """What happened, in the one form in which a run, a recording, a trace and counts of nodes can be set side by side."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -85,6 +85,12 @@ def history_of(run: Run, launch_of: Callable[[NodeLaunched], tuple[int, float]] 
                 nodes.append((event.time, -1))
                 prices.append((event.time, -price_of[event.node]))
     return History(list(stays.values()), preemptions, level(nodes), level(prices), node_prices=set(price_of.values()))
+
+
+def without_waits(stays: Iterable[Stay], jobs: Container[str]) -> list[Stay]:
+    """The pods of these jobs exist only from when they are placed."""
+    kept = (each for each in stays if each.job not in jobs or each.placed is not None)
+    return [replace(each, submitted=each.placed or 0) if each.job in jobs else each for each in kept]
 
 
 def use(stays: Iterable[Stay], resource: str) -> pd.Series:

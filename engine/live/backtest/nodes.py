@@ -9,6 +9,7 @@ from ...notation.phrases import counted, some_of
 from ...scenario.imported.stand_ins import standing
 from ...scenario.model.scenario import Scenario
 from ...simulation.events import NodeEvent, NodeLaunched, NodeReady, NodeRemoved
+from ..booting import as_example, fixed_pools, take_out
 from ..entries import Document
 from .submissions import Recorded
 
@@ -23,7 +24,7 @@ class Nodes:
         self._recorded = recorded
         self._events = [event for event in recorded.run.events if isinstance(event, NodeEvent)]
         launches = [event for event in self._events if isinstance(event, NodeLaunched)]
-        at_first = {event.pool for event in launches if not event.time}
+        at_first = {event.pool for event in launches if not event.time and event.node not in recorded.booting}
         self._examples = {
             event.pool: event.node
             for event in reversed(launches)
@@ -37,7 +38,7 @@ class Nodes:
         """The paths of the settings that were measured."""
 
     def examples(self) -> list[Document]:
-        return [_ready(self._recorded.later_nodes[name]) for name in self._examples.values()]
+        return [as_example(self._recorded.later_nodes[name]) for name in self._examples.values()]
 
     def complete(self, data: Data, imported: Scenario) -> list[str]:
         """Changes the imported scenario's data. Gives sentences on what was measured and replayed."""
@@ -45,9 +46,9 @@ class Nodes:
         listed = {node.name: pool.name for pool in imported.pools for node in pool.nodes}
         self.pool_names = {name: name for name in pools}
         self.pool_names |= {each.pool: listed[name] for name, each in self._launches.items() if name in listed}
-        fixed = {pool.name for pool in imported.pools if not imported.autoscaler.scales or pool.min == pool.max}
+        fixed = fixed_pools(imported)
         for name in (name for name in self._examples.values() if name in listed):
-            _take_out(name, pools[listed.pop(name)])
+            take_out(name, pools[listed.pop(name)])
         return [*self._measure_boots(pools, imported), *self._replay(data, pools, fixed, listed)]
 
     def _measure_boots(self, pools: dict[str, Data], imported: Scenario) -> list[str]:
@@ -73,7 +74,8 @@ class Nodes:
         changed: dict[str, None] = {}
         for event in self._events:
             pool = self.pool_names.get(event.pool, "")
-            if pool not in fixed or not event.time or not isinstance(event, NodeLaunched | NodeRemoved):
+            is_new = event.time or event.node in self._recorded.booting
+            if pool not in fixed or not is_new or not isinstance(event, NodeLaunched | NodeRemoved):
                 continue
             sizes[pool] = max(sizes[pool] + (1 if isinstance(event, NodeLaunched) else -1), 0)
             action = {"do": "scale", "pool": pool, "to": sizes[pool]}
@@ -86,15 +88,3 @@ class Nodes:
             "are replayed, and not predicted. If an autoscaler made them, add its files."
         )
         return [sentence] if changed else []
-
-
-def _ready(node: Document) -> Document:
-    status = {key: value for key, value in node["status"].items() if key != "conditions"}
-    return node | {"status": status}
-
-
-def _take_out(node: str, pool: Data) -> None:
-    pool["nodes"] = [each for each in pool["nodes"] if each["name"] != node]
-    pool["initial"] = len(pool["nodes"])
-    if pool.get("min", 0) == pool.get("max"):
-        pool["min"] = pool["max"] = pool["initial"]

@@ -19,7 +19,7 @@ from ...scenario.model.scenario import Scenario
 from ...tables.node_counts import NodeCounts, read_node_counts
 from ..reader import Source
 from .evidence import Evidence, from_files, from_recording
-from .history import History, history_of
+from .history import History, history_of, without_waits
 from .judging import Error, Judge, Parting, Timeline
 
 _LEAST_SHARE_OF_USE = 0.05
@@ -87,6 +87,8 @@ def backtest(
     simulated = history_of(run)
     if evidence.jobs is not None:
         simulated.stays = [each for each in simulated.stays or () if each.job in evidence.jobs]
+    if evidence.made_later:
+        simulated.stays = without_waits(simulated.stays or (), evidence.made_later)
     if counts:
         notes += _observe_counts(observed, counts, evidence.began_at, run.end, simulated.node_prices)
     observed.gaps, observed.node_gaps = (

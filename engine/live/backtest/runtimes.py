@@ -68,7 +68,8 @@ class Timings:
             longest = max(whole)
             running = (self._ran(pod, each) for pod in each.pods if pod.ended is None and each.finished is None)
             longer = [length for length in running if length > longest]
-            return Timing(startup, fmean(whole + longer), is_estimate=bool(longer))
+            # The pods that a workload gains as it grows run for only a part of its time.
+            return Timing(startup, longest if each.resizes else fmean(whole + longer), is_estimate=bool(longer))
         is_ended_by_owner = each.deleted is not None and (each.is_owned_pod or each.owner)
         if is_ended_by_owner or all(pod.job in self._services for pod in each.pods):
             return Timing(startup, None)
@@ -99,7 +100,9 @@ class Timings:
                 pod.placed, pod.ended or each.finished
             )
 
-        return list(filter(is_whole, each.pods))
+        pods = list(filter(is_whole, each.pods))
+        # A RayJob holds its quota for as long as its cluster runs, which is longer than its submitter does.
+        return [pod for pod in pods if each.later_roles and pod.job in self._services] or pods
 
     def _ran(self, pod: PodHistory, each: Submission) -> int:
         """For how long it is known to have run. One that is brief, or stuck, holds its room with no phase Running."""

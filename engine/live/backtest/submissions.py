@@ -11,10 +11,11 @@ from ...kubernetes.manifests.objects import Identity, controller_of, identity, w
 from ...notation.durations import ticks
 from ...notation.errors import ScenarioError
 from ...simulation.events import AsksSubmitted, Outcome
-from ..entries import Document, kind_of
+from ..booting import booting_nodes, without_booting
+from ..entries import Document, key_of_document, kind_of
 from ..observed import ObservedCluster, PodHistory
 from ..reader import Source
-from ..trimming.kinds import NODES, PODS, watchings
+from ..trimming.kinds import NODES, PODS, WholeWorkload, watchings
 
 DISPLACED = (Outcome.PREEMPTED, Outcome.EVICTED)
 _CONTROLLERS = ("Job", "Deployment", "StatefulSet", "DaemonSet")
@@ -44,6 +45,14 @@ class Submission:
     """Set only if it was deleted before it had finished. A later deletion would give away when it ran."""
     owner: Identity | None = None
     """For an admission's description of a whole workload: the object that it stands for."""
+    later_roles: tuple[str, ...] = ()
+    role_sizes: dict[str, list[tuple[int, int]]] = field(default_factory=dict)
+
+    @property
+    def resizes(self) -> dict[str, list[tuple[int, int]]]:
+        """For a whole workload: the later sizes of each role that has any."""
+        later = {role: [each for each in sizes[1:] if each[0]] for role, sizes in self.role_sizes.items()}
+        return {role: sizes for role, sizes in later.items() if sizes}
 
     @property
     def is_pod(self) -> bool:
@@ -64,6 +73,7 @@ class Recorded:
         self.reconfigured: dict[str, None] = {}
         """The keys of the configuration that came or changed."""
         self.later_nodes: dict[str, Document] = {}
+        """The last version of each node that came or changed."""
         self.launches: dict[str, int] = {}
         """By a node's name: when an autoscaler asked for it, where an object of its own tells."""
         self.by_uid: dict[str, Submission] = {}
@@ -71,11 +81,15 @@ class Recorded:
         """By a pod's ask: the displaced pod in whose place it was made."""
         self._deployments = defaultdict[Identity, list[Submission]](list)
         self._by_key: dict[str, Submission] = {}
+        self._newest: dict[str, str] = {}
         self._pods: dict[str, Document] = {}
         self._asked_at: dict[str, int] = {}
         self._admitted: set[str] = set()
         self.cluster = ObservedCluster(source, listener=self._see)
         self.run = self.cluster.run()
+        self.booting = booting_nodes(self.first.values(), self.cluster.date_of(0))
+        self.later_nodes = self.booting | self.later_nodes
+        self.first = {key_of_document(each): each for each in without_booting(self.first.values(), self.booting)}
         self._find_replacements()
         self.submissions = self._gathered()
 
@@ -95,7 +109,7 @@ class Recorded:
             elif kind_of(key) == PODS.kind:
                 self._see_pod(value_of(document))
             elif kind_of(key) == NODES.kind:
-                self.later_nodes |= {} if key in self.first else {key.rpartition("/")[2]: document}
+                self.later_nodes |= {key.rpartition("/")[2]: document} if time else {}
             elif kind_of(key) in _CONTROLLERS:
                 self._see_controller(time, key, value_of(document))
             else:
@@ -139,9 +153,9 @@ class Recorded:
             if verdict := system.verdict(document):
                 self._admitted.update(verdict.owners)
                 if whole := system.whole_workload(document):
-                    new = Submission(document.value, time, owner=whole.owner)
-                    each = self._by_key[key] = self.by_uid.setdefault(whole.uid, new)
-                    each.finished = (each.finished or time) if whole.is_finished else None
+                    self._see_whole(time, key, document, whole)
+                else:
+                    self._by_key.pop(key, None)
                 return
             if system.unseen_work and any(kind.covers(key) for kind in system.kinds):
                 self.first.pop(key, None)
@@ -149,6 +163,17 @@ class Recorded:
         if time and _settings(self.first.get(key, {})) != _settings(document.value):
             self.reconfigured[key] = None
         self.first.setdefault(key, document.value)
+
+    def _see_whole(self, time: int, key: str, document: Value, whole: WholeWorkload) -> None:
+        """When a workload's size changes, another object may take this one's place. The newest counts."""
+        new = Submission(document.value, time, owner=whole.owner, later_roles=whole.later_roles)
+        each = self.by_uid.setdefault(whole.uid, new)
+        if key not in self._by_key:
+            self._by_key[key], self._newest[whole.uid], each.deleted = each, key, None
+        if self._newest.get(whole.uid) == key:
+            each.finished = (each.finished or time) if whole.is_finished else None
+            for role, size in whole.sizes.items():
+                _note_change(each.role_sizes.setdefault(role, []), time, size)
 
     def _find_replacements(self) -> None:
         displaced = defaultdict[str, deque[PodHistory]](deque)
@@ -168,7 +193,9 @@ class Recorded:
             belonging = pod.belonging
             if belonging.is_placeholder or belonging.workload.kind == "Node":
                 continue
-            each = next(filter(None, map(self.by_uid.get, (*reversed(belonging.owners), pod.uid))), None)
+            # A pod that owns others, as a Spark driver does, is no controller of the model's.
+            owners = filter(None, map(self.by_uid.get, (*reversed(belonging.owners), pod.uid)))
+            each = next((owner for owner in owners if not owner.is_pod), None)
             each = each or self._deployment_of(belonging.workload, pod.submitted)
             if not each and (earlier := self.replaces.get(pod.ask)):
                 each = of_ask.get(earlier.ask) if pod.submitted - (earlier.ended or 0) <= _LONGEST_TO_REPLACE else None
@@ -197,6 +224,7 @@ class Recorded:
         for uid, each in self.by_uid.items() if wholes else ():
             if not each.owner and (above := wholes.get(controller_of(value_of(each.document)))):
                 self.by_uid[uid] = min(above, key=lambda whole: abs(whole.at - each.at))
+                self.first.pop(key_of_document(each.document), None)
 
     def _deployment_of(self, workload: Identity, time: int) -> Submission | None:
         """ReplicaSets are not recorded, so a pod's Deployment is known only by name."""

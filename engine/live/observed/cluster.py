@@ -124,6 +124,9 @@ class ObservedCluster:
         """The pods that are pending or stuck at that tick, the oldest first, with the cluster's own messages."""
         return list(self._pods.messages.waiting_at(time, self.pods))
 
+    def date_of(self, time: int) -> datetime:
+        return (self.began_at or datetime.fromtimestamp(0, UTC)) + timedelta(seconds=time / TICKS_PER_SECOND)
+
     def family_of(self, pod: Value) -> Identity:
         return self._jobs.family_of(pod)
 
@@ -221,6 +224,8 @@ class ObservedCluster:
             elif not document:
                 self._pods.hold(time, key, None)
             else:
+                for whole in filter(None, (each.whole_workload(value) for each in watchings())):
+                    self._jobs.send(whole.owner, whole.marks)
                 for held in filter(None, (each.held(value) for each in watchings())):
                     self._pods.hold(time, key, held)
                 self._jobs.configure(key, document)

@@ -1,6 +1,7 @@
 """The jobs and queues of a recording. The pods of one workload that request the same are one job."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -72,6 +73,9 @@ class JobBook:
         self._namespace_of_name: dict[str, str] = {}
         self._jobs: dict[str, tuple[Job, _Route]] = {}
         self._queues: dict[_Route, str] = {}
+        self._sent: dict[Identity, tuple[tuple[str, str], ...]] = {}
+        self._unmarked: dict[Identity, list[str]] = {}
+        """The jobs of each family that name no queue themselves."""
         self._configuration: dict[str, Document] = {}
         """Deleted objects stay, since their queues are still in the log."""
         self._base: Scenario | None = None
@@ -82,6 +86,13 @@ class JobBook:
         if any(kind.sets_queues and kind.covers(key) for kind in watched_kinds()):
             self._configuration[key], self._base = document, None
 
+    def send(self, family: Identity, marks: Mapping[str, str]) -> None:
+        """A JobSet is not recorded, and its Jobs name no queue. What admits it says which, sooner or later."""
+        self._sent[family] = tuple(sorted(marks.items()))
+        for name in self._unmarked.pop(family, ()):
+            job, route = self._jobs[name]
+            self._route(job, route._replace(marks=self._sent[family]))
+
     def belonging(self, document: Value) -> Belonging:
         """For a pod, or for the pods of a Job. Raises `ScenarioError`."""
         pod, workload, lineage = template_of(document, ""), _workload(document), self._lineage(document)
@@ -91,14 +102,18 @@ class JobBook:
         route = _Route(workload.namespace, pod.spec["schedulerName"].text(), tuple(sorted(marks.items())))
         resources = {name: amount for name, amount in add_up(pod, Found()).items() if amount}
         key = workload, (requests := tuple(sorted(resources.items()))), route.marks
+        family = _family(lineage)
         if key not in self._names:
+            route = route._replace(marks=route.marks or self._sent.get(family, ()))
             runs_for_ever = pod.made_by != "Job" and pod.spec["restartPolicy"].text("Always") == "Always"
             settings = {"resources": resources, "runtime": "forever" if runs_for_ever else STAND_IN_RUNTIME}
             self._names[key] = self._add(
                 workload, route, settings | {"on_preempt": "requeue" if pod.made_by else "drop"}
             )
+            if not route.marks and pod.made_by:
+                self._unmarked.setdefault(family, []).append(self._names[key])
         is_placeholder = any(each.is_placeholder(pod) for each in watchings())
-        belonging = Belonging(self._names[key], workload, _family(lineage), tuple(owners), requests, is_placeholder)
+        belonging = Belonging(self._names[key], workload, family, tuple(owners), requests, is_placeholder)
         return self._belongings.setdefault(belonging, belonging)
 
     def family_of(self, pod: Value) -> Identity:
@@ -121,10 +136,13 @@ class JobBook:
         if self._uses[stem] > 1:
             name = f"{stem} ({self._uses[stem]})"
         settings |= {"name": name, "namespace": workload.namespace, "controller": _CONTROLLERS.get(workload.kind)}
-        self._jobs[name] = validated(Job, settings), route
+        self._route(validated(Job, settings), route)
+        return name
+
+    def _route(self, job: Job, route: _Route) -> None:
+        self._jobs[job.name] = job, route
         if route not in self._queues:
             self._queues[route], self._base = "", None
-        return name
 
     def scenario(self) -> Scenario:
         """It has the jobs, the systems and the queues as they were last configured, and no nodes yet."""

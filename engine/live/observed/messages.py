@@ -27,7 +27,7 @@ class Messages:
         self._last_said: dict[str, str] = {}
         self._verdicts: dict[str, list[tuple[int, Verdict]]] = {}
         self.job_of_uid: dict[str, str] = {}
-        """For owners, and for pods that have none."""
+        """For owners, and for pods that are gated or have none."""
 
     def say(self, time: int, history: PodHistory, message: str) -> None:
         """The scheduler's figures change with every try, so only a pod's first message goes into the feed."""

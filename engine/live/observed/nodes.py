@@ -45,7 +45,7 @@ class NodeLog:
 
     def begin_with(self, name: str, document: Value) -> None:
         """The log opens with the launch of every node that is ready. `make_ready` follows."""
-        if _is_ready(document):
+        if is_ready(document):
             self._launch(name, self._described(0, name, document))
             self._up[name].launch.cause = AtStart()
 
@@ -62,7 +62,7 @@ class NodeLog:
             node.launch.machine = launch.machine
         node.launch.labels = launch.labels
         subject = time, node.launch.node, node.launch.pool
-        if _is_ready(document) and not node.has_been_ready:
+        if is_ready(document) and not node.has_been_ready:
             node.has_been_ready = True
             self._events.append(NodeReady(*subject))
         if node.has_been_ready and bool(why := _why_closed(document)) != node.is_draining:
@@ -113,7 +113,7 @@ class NodeLog:
         return NodeLaunched(time, name, pool_name, cause, machine, node.labels, node.taints, False)
 
 
-def _is_ready(document: Value) -> bool:
+def is_ready(document: Value) -> bool:
     """As in an import, a node that reports no condition is ready."""
     return all(each["status"].text() == "True" for each in document["status"]["conditions"])
 
@@ -126,4 +126,4 @@ def _why_closed(document: Value) -> str:
         return "it is being deleted"
     if document["spec"]["unschedulable"].flag():
         return "it is cordoned"
-    return "" if _is_ready(document) else "it is no longer ready"
+    return "" if is_ready(document) else "it is no longer ready"

@@ -15,7 +15,7 @@ from .jobs import Belonging, JobBook
 from .messages import Messages
 from .nodes import NodeLog
 
-_TIED_TO_NODES = ("DaemonSet", "Node")
+TIED_TO_NODES = ("DaemonSet", "Node")
 """The owners whose pods are not replaced elsewhere."""
 
 
@@ -33,6 +33,8 @@ class PodLog:
         """By the UID of the workload that wants them."""
         self._holders: dict[str, str] = {}
         """That UID, by the key of the object that says so."""
+        self._gated = Counter[tuple[str, object]]()
+        """By an owner's UID and their requests: the pods that exist, but have a scheduling gate."""
         self._owed = Counter[str]()
         """For each job: its pods that were displaced, and are not yet replaced."""
         self.messages = Messages(events)
@@ -44,7 +46,8 @@ class PodLog:
             return
         pod = self._live.get(key) or self._create(time, key, document)
         history, status, phase = pod.history, status_of(document), document["status"]["phase"].text()
-        self._set_held(time, history, is_held=bool(document["spec"]["schedulingGates"]) and not status.node)
+        self._set_gated(pod, is_gated=bool(document["spec"]["schedulingGates"]) and not status.node)
+        self._set_held(time, history, is_held=pod.is_gated)
         if status.node and not pod.bound_to:
             pod.bound_to, self._bound[status.node][key] = status.node, None
             self._place(time, pod)
@@ -86,6 +89,8 @@ class PodLog:
         wanted = Counter[Belonging]()
         for template, count in held.pods if held else ():
             wanted[self._jobs.belonging(template)] += min(count, MAX_ASKS + 1)
+        for each in wanted:  # A StatefulSet creates its first pods before it is admitted.
+            wanted[each] -= self._gated[uid, each.requests]
         kept = []
         for history in self._held.pop(uid, ()):
             if wanted[history.belonging] > 0:
@@ -94,9 +99,16 @@ class PodLog:
             else:
                 self._close(time, history, Outcome.CANCELLED)
         if kept := kept + [self._submit(time, each, uid) for each in islice(wanted.elements(), MAX_ASKS + 1)]:
-            self._held[uid], self.messages.job_of_uid[uid] = kept, kept[0].job
+            self._held[uid] = kept
+            self.messages.job_of_uid |= dict.fromkeys((uid, *kept[0].belonging.owners), kept[0].job)
         for history in kept:
             self._set_held(time, history, is_held=True)
+
+    def _set_gated(self, pod: LivePod, *, is_gated: bool) -> None:
+        if pod.is_gated != is_gated:
+            pod.is_gated, belonging = is_gated, pod.history.belonging
+            for owner in belonging.owners:
+                self._gated[owner, belonging.requests] += 1 if is_gated else -1
 
     def _set_held(self, time: int, history: PodHistory, *, is_held: bool) -> None:
         if history.is_held != is_held and not history.belonging.is_placeholder:
@@ -108,7 +120,8 @@ class PodLog:
         priority = document["spec"]["priority"].integer()
         history = self._take_held(time, belonging) or self._submit(time, belonging, uid)
         history.key, history.uid, history.created = key, uid, time
-        self.messages.job_of_uid |= dict.fromkeys(belonging.owners or [uid], history.job)
+        is_named = not belonging.owners or document["spec"]["schedulingGates"]  # A verdict may be on this pod alone.
+        self.messages.job_of_uid |= dict.fromkeys((*belonging.owners, *([uid] if is_named else ())), history.job)
         pod = self._live[key] = LivePod(history, priority)
         return pod
 
@@ -181,12 +194,13 @@ class PodLog:
 
     def _displace(self, pod: LivePod, outcome: Outcome) -> None:
         pod.fate = outcome
-        if pod.history.belonging.owners and pod.history.belonging.workload.kind not in _TIED_TO_NODES:
+        if pod.history.belonging.owners and pod.history.belonging.workload.kind not in TIED_TO_NODES:
             self._owed[pod.history.job] += 1
 
     def _end(self, time: int, key: str, outcome: Outcome) -> None:
         pod = self._live.pop(key)
         self._over.add(key)
+        self._set_gated(pod, is_gated=False)
         if pod.bound_to:
             del self._bound[pod.bound_to][key]
             if not self._bound[pod.bound_to]:

@@ -83,6 +83,12 @@ class WholeWorkload(NamedTuple):
     owner: Identity
     """The object that its pods or Jobs belong to."""
     is_finished: bool
+    marks: Mapping[str, str]
+    """The labels that would send a Job to its queue."""
+    sizes: Mapping[str, int]
+    """The number of its pods, by role."""
+    later_roles: tuple[str, ...] = ()
+    """Those of its pods that its controller makes only once the others are ready. They do not wait for admission."""
 
 
 class Watching(Part):
@@ -128,7 +134,7 @@ class Watching(Part):
         return None
 
     def whole_workload(self, document: Value) -> WholeWorkload | None:
-        """Is given the objects for which it has a verdict."""
+        """Is given the same objects. `None` also for one that a later one has replaced."""
         return None
 
     def owned_pod_fields(self, owner_kind: str) -> dict[str, str]:

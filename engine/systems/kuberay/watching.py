@@ -105,4 +105,4 @@ class KubeRayWatching(Watching):
     annotations = {"ray.io/ft-enabled": plain}
     domains = ("ray.io",)
     unseen_work = "A recording does not have Ray's tasks, so Ray's pods are replayed and its autoscaler is not tested."
-    words = "head headgroup worker autoscaler"
+    words = "head headgroup worker autoscaler submitter"

@@ -24,8 +24,12 @@ from .reading.schema import ELASTIC, GROUP, POD_GROUP_SIZE, PREFIX, PRIORITY_CLA
 from .reading.workloads import LEFT_OUT
 
 _LOCAL_QUEUE_NAME = f"{PREFIX}local-queue-name"
-_SEEN_ANYWAY = ("Pod", "Job", "JobSet", "TrainJob")
+_SEEN_ANYWAY = ("Pod", "Job", "JobSet", "TrainJob", "LeaderWorkerSet")
 """While these wait, the cluster has their pods, or their suspended Jobs."""
+_REPLACEMENT_FOR = f"{PREFIX}workload-slice-replacement-for"
+_LATER_POD_SETS = {"RayJob": ("submitter",)}
+_SUPERSEDED = ("WorkloadSliceReplaced", "OutOfSync")
+"""With these reasons a Workload finishes while its owner runs on."""
 _PREEMPTOR = re.compile(r"JobUID: ([\w-]+)")
 
 _SHARING: dict[str, Shape] = {"fairSharing": {"weight": plain}, "stopPolicy": plain}
@@ -101,6 +105,11 @@ def _configuration(kind: str, plural: str, fields: dict[str, Shape], *, is_names
     return Watched(kind, f"{plural}.{GROUP}", fields, is_namespaced, sets_queues=True)
 
 
+def _owner(document: Value) -> Value | None:
+    """`None` unless it is a Workload that has one."""
+    return next(iter(document["metadata"]["ownerReferences"]), None) if document["kind"].text() == WORKLOAD else None
+
+
 def _reached(workload: Value) -> set[str]:
     return {each["type"].text() for each in workload["status"]["conditions"] if each["status"].flag()}
 
@@ -127,6 +136,7 @@ class KueueWatching(Watching):
     annotations = {
         **dict.fromkeys((*NAMING_KEYS, *(PREFIX + key for key in (*LEFT_OUT, "admission-gated-by"))), name),
         **dict.fromkeys((POD_GROUP_SIZE, ELASTIC), plain),
+        _REPLACEMENT_FOR: name,
     }
     words = """
         admitted assign borrowing capacity clusterqueue cohort considered couldn current doesn exist fair flavor
@@ -147,31 +157,37 @@ class KueueWatching(Watching):
         return {QUEUE_NAME: queue} if queue else {}
 
     def held(self, document: Value) -> Held | None:
-        metadata = document["metadata"]
-        owner = next(iter(metadata["ownerReferences"]), None) if document["kind"].text() == WORKLOAD else None
+        metadata, owner = document["metadata"], _owner(document)
         if owner is None or owner["kind"].text() in _SEEN_ANYWAY:
             return None
         reached = _reached(document)
         if "Finished" in reached:
             return Held(owner["uid"].text(), ())
-        if "QuotaReserved" in reached:
+        # An elastic workload that grows has its new pods already, behind a gate.
+        if "QuotaReserved" in reached or (metadata["annotations"][_REPLACEMENT_FOR] and "Evicted" not in reached):
             return None
         labels = {QUEUE_NAME: document["spec"]["queueName"].text()}
         pod = {"kind": "Pod", "metadata": metadata.value | {"labels": labels}}
         pods = (
             (replace(document, value=pod | {"spec": each["template"]["spec"].value}), each["count"].integer(1))
             for each in document["spec"]["podSets"]
+            if each["name"].text() not in _LATER_POD_SETS.get(owner["kind"].text(), ())
         )
         return Held(owner["uid"].text(), tuple(pods))
 
     def whole_workload(self, document: Value) -> WholeWorkload | None:
         """Its owner's pods appear only once it is admitted, so their creation would give that moment away."""
-        owner = next(iter(document["metadata"]["ownerReferences"]), None)
+        owner = _owner(document)
         if owner is None or (kind := owner["kind"].text()) in ("Pod", "Job", "StatefulSet"):
+            return None
+        if any(each["reason"].text() in _SUPERSEDED for each in document["status"]["conditions"]):
             return None
         # A TrainJob's Jobs belong to a JobSet of its name.
         named = Identity("JobSet" if kind == "TrainJob" else kind, namespace_of(document), owner["name"].text())
-        return WholeWorkload(owner["uid"].text(), named, "Finished" in _reached(document))
+        spec, is_finished = document["spec"], "Finished" in _reached(document)
+        marks = {QUEUE_NAME: spec["queueName"].text()}
+        sizes = {each["name"].text("main"): each["count"].integer(1) for each in spec["podSets"]}
+        return WholeWorkload(owner["uid"].text(), named, is_finished, marks, sizes, _LATER_POD_SETS.get(kind, ()))
 
     def verdict(self, document: Value) -> Verdict | None:
         if document["kind"].text() != WORKLOAD:

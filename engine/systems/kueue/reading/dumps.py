@@ -1,12 +1,12 @@
 """Workload objects, which say what Kueue has admitted, in which flavors and since when."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 
-from ....formats import Data, Found, Reader, Value
-from ....formats.found import usable_name
+from ....formats import Data, Entry, Found, Reader, Value
+from ....formats.found import WAITING_ARRIVE_AT, usable_name
 from ....kubernetes.manifests.jobs import add_pods
 from ....kubernetes.manifests.objects import (
     TRAINING_KINDS,
@@ -23,7 +23,7 @@ from ....kubernetes.manifests.workloads import sized_job
 from ....notation.errors import quote
 from ....notation.quantities import resource_name
 from .queues import TITLE
-from .schema import POD_GROUP, PREFIX, WORKLOAD, of_kueue, version_of
+from .schema import ELASTIC, POD_GROUP, PREFIX, WORKLOAD, of_kueue, version_of
 
 NAMING_KEYS = (f"{PREFIX}workload", f"{PREFIX}prebuilt-workload-name", POD_GROUP)
 
@@ -42,6 +42,10 @@ class Workloads:
         keys = [identity(pod.owner), *(Identity(WORKLOAD, pod.namespace, name) for name in names)]
         owners = (identity(pod.owner), *owners_of(pod.owner, found.shared(Manifests).objects))
         return next(filter(None, (*map(self.by_owner.get, owners), *map(self.by_name.get, keys))), None)
+
+    def is_growth(self, workload: Value) -> bool:
+        """Whether it is the larger Workload of an elastic job whose smaller one is still admitted."""
+        return is_elastic(workload) and any(self.by_owner[owner] is not workload for owner in _owners(workload))
 
     @cached_property
     def now(self) -> float:
@@ -90,6 +94,15 @@ def is_of_pods(workload: Value) -> bool:
     return any(owner.kind == "Pod" for owner in _owners(workload))
 
 
+def is_elastic(workload: Value) -> bool:
+    return workload["metadata"]["annotations"][ELASTIC].text() == "true"
+
+
+def is_leaving(pod: Pod) -> bool:
+    """Kueue does not wait for a terminating pod to go before it gives its quota to others."""
+    return pod.owner["kind"].text() == "Pod" and bool(pod.owner["metadata"]["deletionTimestamp"])
+
+
 def _read(workload: Value, found: Found) -> None:
     version_of(workload)
     workload["spec"]["podSets"].required("podSets: [{name: main, count: 1, template: {...}}]")
@@ -111,18 +124,23 @@ def add_jobs_of_workloads(found: Found) -> None:
     workloads, manifests = found.shared(Workloads), found.shared(Manifests)
     linked: dict[int, list[str]] = {}
     for name, pod in manifests.pods.items() if workloads.by_name else ():
-        linked.setdefault(id(workloads.of(pod, found)), []).append(name)
+        if not is_leaving(pod):
+            linked.setdefault(id(workloads.of(pod, found)), []).append(name)
     for workload in workloads.by_name.values():
         names = linked.get(id(workload), [])
         has_pods = any(manifests.pods[name].owner["kind"].text() == "Pod" for name in names)
-        if has_pods or any(_is_among(owner, manifests) for owner in _owners(workload)):
+        if any(_is_among(owner, manifests) for owner in _owners(workload)) or workloads.is_growth(workload):
+            continue
+        if has_pods:
+            empty = (each for each in workload["spec"]["podSets"] if not each["count"].integer(1))
+            _add_pod_sets(workload, empty if is_elastic(workload) else (), found)
             continue
         if admission_of(workload) and manifests.dumped_pods and not names:
             found.report.ignored("Some admitted Workloads have no pods in the dump, so their quota counts as free.")
             continue
         for name in names:  # A suspended owner has created only some of its Jobs.
             del found.jobs[name], manifests.pods[name]
-        _add_pod_sets(workload, found)
+        _add_pod_sets(workload, workload["spec"]["podSets"], found)
 
 
 def _is_among(owner: Identity, manifests: Manifests) -> bool:
@@ -132,11 +150,11 @@ def _is_among(owner: Identity, manifests: Manifests) -> bool:
     return any(each in manifests.objects for each in (owner, *above))
 
 
-def _add_pod_sets(workload: Value, found: Found) -> None:
+def _add_pod_sets(workload: Value, chosen: Iterable[Value], found: Found) -> None:
     owners, pod_sets = list(_owners(workload)), list(workload["spec"]["podSets"])
     name = owners[0].name if len(owners) == 1 else name_of(workload)
     done = {each["name"].text(): each["count"].integer() for each in workload["status"]["reclaimablePods"]}
-    for pod_set in pod_sets:
+    for pod_set in chosen:
         role, template = pod_set["name"].text("main"), pod_set["template"]
         title = job_name(namespace_of(workload), f"{name}-{role}" if len(pod_sets) > 1 else name, found)
         pod = Pod(title, workload, [template["metadata"]], template["spec"].required("spec: {containers: [...]}"))
@@ -175,6 +193,24 @@ def keep_admitted(job: Data, pod: Pod, workload: Value, flavors: dict[str, Data]
             selector.pop(key, None)
         added = set(flavor.get("tolerations", ())) - set(tolerations(spec["tolerations"]))
         job["tolerations"] = [each for each in job.get("tolerations", ()) if each not in added]
+
+
+def defer_gated_growth(names: list[str], found: Found) -> None:
+    """These jobs are one Workload. If it runs at 0s it counts as admitted whole, so gated pods come just after."""
+    pods = found.shared(Manifests).pods
+    gated = [name for name in names if pods[name].owner["kind"].text() == "Pod" and _has_elastic_gate(pods[name])]
+    for name in gated if any(found.jobs[name].data.get("running_on") for name in names) else ():
+        job = found.jobs[name].data
+        growth = {"at": WAITING_ARRIVE_AT, "do": "resize", "job": name, "to": job["count"]}
+        found.actions.append(Entry(growth, pods[name].owner))
+        found.report.read("Pods that Kueue has yet to admit are asked for just after 0s.", name)
+        if job.get("controller") in (None, "Job"):
+            job |= {"controller": "Job", "completions": job.get("completions") or job["count"]}
+        job["count"] = 0
+
+
+def _has_elastic_gate(pod: Pod) -> bool:
+    return any(gate["name"].text() == ELASTIC for gate in pod.spec["schedulingGates"])
 
 
 READER = Reader(TITLE, of_kueue(WORKLOAD), _read)

@@ -11,7 +11,16 @@ from ....notation.phrases import counted
 from ..settings import OUTSIDE_LIMIT_RANGE
 from . import schema
 from .configuration import Scope
-from .dumps import Workloads, add_jobs_of_workloads, admission_of, is_of_pods, keep_admitted
+from .dumps import (
+    Workloads,
+    add_jobs_of_workloads,
+    admission_of,
+    defer_gated_growth,
+    is_elastic,
+    is_leaving,
+    is_of_pods,
+    keep_admitted,
+)
 from .namespaces import is_selected
 from .objects import Objects
 from .queues import priority_class_named
@@ -67,8 +76,8 @@ def queue_workloads(found: Found) -> None:
     routes, groups = found.shared(Routes), dict[object, list[tuple[str, _Carrier]]]()
     for name, pod in found.shared(Manifests).pods.items():
         job, workload = found.jobs[name].data, found.shared(Workloads).of(pod, found)
-        is_leaving = pod.owner["kind"].text() == "Pod" and pod.owner["metadata"]["deletionTimestamp"]
-        carrier = None if is_leaving or job.get("controller") == "DaemonSet" else _carrier(name, pod, workload, found)
+        is_outside = is_leaving(pod) or job.get("controller") == "DaemonSet"
+        carrier = None if is_outside else _carrier(name, pod, workload, found)
         if carrier is None:
             job |= routes.outside
             labels = (each.marks.label(QUEUE_NAME).text() for each in _candidates(pod, found))
@@ -79,7 +88,10 @@ def queue_workloads(found: Found) -> None:
         whole = (pod.namespace, carrier.pod_group) if carrier.pod_group else id((workload or carrier.document).value)
         groups.setdefault(whole if carrier.is_whole else name, []).append((name, carrier))
     for members in groups.values():
-        _join([name for name, _ in members], members[0][1], found)
+        names = [name for name, _ in members]
+        _join(names, members[0][1], found)
+        if routes.outside and all(found.jobs[name].data.get("elastic") for name in names):
+            defer_gated_growth(names, found)
 
 
 def _candidates(pod: Pod, found: Found) -> Iterator[_Carrier]:
@@ -133,7 +145,7 @@ def _queue(name: str, pod: Pod, carrier: _Carrier, workload: Value | None, found
     admission = admission_of(workload) if workload else None
     if not carrier.is_whole and pod.made_by and job.get("controller") != "Deployment":
         job["pod_by_pod"] = True
-    if carrier.marks.annotation(schema.ELASTIC).text() == "true":
+    if carrier.marks.annotation(schema.ELASTIC).text() == "true" or (workload and is_elastic(workload)):
         job["elastic"] = True
     if workload is not None:
         flavors = (found.admission.data if found.admission else {}).get("flavors", ())

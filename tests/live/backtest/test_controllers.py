@@ -1,0 +1,170 @@
+"""Recordings of Kueue's, KubeRay's, Spark's and Karpenter's work, timed as the real systems would time it."""
+
+import pytest
+
+from engine.analysis.feed import feed
+from engine.live.backtest.running import backtest
+from engine.live.moments import cluster_at, import_moment
+from engine.live.observed import ObservedCluster
+from engine.run import simulate
+from engine.simulation.events import AskPlaced, NodeLaunched
+from tests.live.objects import node, thing
+from tests.live.stories import (
+    GATE,
+    KUEUE,
+    Story,
+    Workload,
+    admitted,
+    elastic_ray_cluster,
+    kueue_cluster,
+    kueue_job,
+    kueue_pod,
+    owned,
+    pod_from,
+    ray_job,
+    template,
+    with_spec,
+)
+
+QUEUED = {f"{KUEUE}queue-name": "main"}
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "cluster.jsonl"
+
+
+def assert_reproduced(recording):
+    done = backtest(recording)
+    whole = {each.name: each for each in done.result.errors if not each.queue}
+    assert whole["preempted"].share == 0
+    assert whole["wait_mean"].simulated == pytest.approx(whole["wait_mean"].observed, rel=0.03, abs=1)
+    assert max(abs(whole["resource_hours"].share), abs(done.scenario.backtest.queue_use)) < 0.02
+
+
+def counts(run, at, queue="root.all.red"):
+    figures = run.snapshot(at)["queues"][queue]
+    return figures["running"], figures["pending"]
+
+
+def full_until_200():
+    story = kueue_cluster()
+    kueue_job(story, "alpha", "red", 5, 4, (5, "fixed", 200))
+    kueue_job(story, "beta", "blue", 6, 4, (6, "spot", 400))
+    return story
+
+
+@pytest.mark.parametrize(("since", "anonymise"), [(0, False), (0, True), (50, False), (102, False)])
+def test_jobs_borrow_are_preempted_and_return_whenever_the_watch_began(path, since, anonymise):
+    story = kueue_cluster()
+    kueue_job(story, "alpha", "red", 10, 4, (10, "fixed", 100, "gamma"), (208, "fixed", 610))
+    kueue_job(story, "beta", "red", 20, 4, (20, "spot", 322))
+    kueue_job(story, "gamma", "blue", 100, 2, (105, "fixed", 207))
+    kueue_job(story, "delta", "red", 150, 3, (323, "spot", 425))
+    assert_reproduced(story.write(path, 700, since, anonymise=anonymise))
+
+
+@pytest.mark.parametrize(("since", "anonymise"), [(0, False), (0, True), (50, False), (102, False), (450, False)])
+def test_ray_jobs_are_replayed_with_one_submitter_each_which_does_not_wait(path, since, anonymise):
+    story = kueue_cluster()
+    ray_job(story, "one", "red", 10, (10, "fixed", 100, "gamma"), (208, "fixed", 610))
+    ray_job(story, "two", "red", 20, (20, "spot", 320))
+    kueue_job(story, "gamma", "blue", 100, 2, (105, "fixed", 207))
+    ray_job(story, "three", "red", 150, (325, "spot", 525))
+    assert_reproduced(story.write(path, 700, since, anonymise=anonymise))
+
+
+@pytest.mark.parametrize(("workers", "since"), [(1, 0), (0, 50), (1, 150), (0, 150)])
+def test_an_elastic_ray_cluster_waits_for_its_growth_alone_and_shrinks(path, workers, since):
+    story = kueue_cluster()
+    kueue_job(story, "alpha", "blue", 5, 2, (5, "fixed", 200))
+    elastic_ray_cluster(story, "ray", "red", 10, workers, (100, 201, 3), (400, 400, 1))
+    run = ObservedCluster(story.write(path, 700, since)).run()
+    assert [counts(run, at - since) for at in (160, 300, 500)] == [(1 + workers, 3 - workers), (4, 0), (2, 0)]
+    assert_reproduced(path)
+
+
+def test_the_gated_growth_of_an_elastic_job_still_waits_for_quota_in_a_moment(path):
+    story, elastic, own = kueue_cluster(), {f"{KUEUE}elastic-job": "true"}, admitted(template("1"), "fixed")
+    kueue_job(story, "alpha", "blue", 5, 2, (5, "fixed", None))
+    gated = with_spec(own, schedulingGates=[{"name": f"{KUEUE}elastic-job"}])
+    job = thing("Job", "grow", "red", "batch/v1", QUEUED, None, elastic, spec={"parallelism": 4, "template": gated})
+    story.put(10, job, *(pod_from(gated, f"grow-{each}", "red", job) for each in range(4)))
+    Workload(story, 10, "small", [job], {"main": (2, template("1"))}, annotations=elastic).admit(10, "fixed")
+    Workload(story, 20, "large", [job], {"main": (4, template("1"))}, annotations=elastic).wait(20)
+    for each in range(2):
+        story.run_pod(pod_from(own, f"grow-{each}", "red", job), 10, "fixed-1")
+    story.put(30, node("fixed-2", labels={"tier": "fixed"}))
+    assert counts(simulate(import_moment(cluster_at(story.write(path, 60), None)).scenario), 10) == (2, 2)
+
+
+def test_the_first_pod_of_a_stateful_set_that_kueue_holds_is_counted_once(path):
+    story, own = full_until_200(), template("1", QUEUED, restartPolicy="Always")
+    story.put(20, db := thing("StatefulSet", "db", "red", "apps/v1", QUEUED, spec={"replicas": 3, "template": own}))
+    story.put(20, pod_from(with_spec(own, **GATE), "db-0", "red", db))
+    Workload(story, 20, "statefulset-db", [db], {"main": (3, own)}).admit(201, "fixed")
+    for each in range(3):
+        story.run_pod(pod_from(admitted(own, "fixed"), f"db-{each}", "red", db), 201 + 2 * each, "fixed-1")
+    run = ObservedCluster(story.write(path, 700)).run()
+    assert [counts(run, at) for at in (100, 300)] == [(4, 3), (3, 0)]
+    assert_reproduced(path)
+
+
+@pytest.mark.parametrize("jobs_come_at", [19, 21])
+def test_a_job_sets_jobs_are_in_the_queue_of_its_workload(path, jobs_come_at):
+    story, own = full_until_200(), template("1")
+    job_set = thing("JobSet", "train", "red", "jobset.x-k8s.io/v1alpha2")
+    job = thing("Job", "train-worker-0", "red", "batch/v1", spec={"parallelism": 3, "suspend": True, "template": own})
+    story.put(jobs_come_at, owned(job, job_set))
+    Workload(story, 20, "jobset-train", [job_set], {"worker": (3, own)}).wait(22)
+    run = ObservedCluster(story.write(path, 100)).run()
+    assert counts(run, 50) == (4, 3)
+    assert any("train-worker-0" in each.text and "unused quota" in each.text for each in feed(run))
+
+
+def test_the_feed_has_kueues_message_on_a_deployments_gated_pod(path):
+    story, own = full_until_200(), template("3", {"pod-template-hash": "abc"}, restartPolicy="Always")
+    kueue_pod(story, "web-abc-1", "red", 20, own, None, thing("ReplicaSet", "web-abc", "red", "apps/v1"))
+    run = ObservedCluster(story.write(path, 100)).run()
+    assert any("job web" in each.text and "unused quota" in each.text for each in feed(run))
+
+
+def test_a_spark_drivers_executors_are_arrivals_of_their_own(path):
+    story = Story(node("n1"))
+    story.run_pod(driver := pod_from(template("1"), "driver", "shop"), 10, "n1", succeeds=400)
+    for each in range(3):
+        story.run_pod(pod_from(template("1"), f"executor-{each}", "shop", driver), 30, "n1", stopped=200)
+    assert_reproduced(story.write(path, 500))
+
+
+def booting_at_40(*, has_karpenter):
+    types = [{"key": "node.kubernetes.io/instance-type", "operator": "In", "values": ["m5.xlarge"]}]
+    pool = thing("NodePool", "main", api="karpenter.sh/v1", spec={"template": {"spec": {"requirements": types}}})
+    agent = template("100m", restartPolicy="Always", tolerations=[{"operator": "Exists"}])
+    daemons = thing("DaemonSet", "cni", "shop", "apps/v1", spec={"template": agent})
+    story = Story(daemons, *[pool] * has_karpenter)
+    labels = {"karpenter.sh/nodepool": "main"} if has_karpenter else {}
+    story.put(10, web := pod_from(template("1", restartPolicy="Always"), "web", "shop"))
+    story.put(35, node("n1", "False", labels, taints=[{"key": "node.kubernetes.io/not-ready", "effect": "NoSchedule"}]))
+    story.run_pod(pod_from(agent, "cni-1", "shop", daemons), 35, "n1")
+    story.put(50, node("n1", labels=labels))
+    story.run_pod(web, 50, "n1")
+    return story
+
+
+@pytest.mark.parametrize("has_karpenter", [True, False])
+def test_a_node_that_is_booting_at_0s_is_launched_again_and_not_kept_as_a_dead_one(path, has_karpenter):
+    done = backtest(booting_at_40(has_karpenter=has_karpenter).write(path, 7200, 40))
+    assert max(abs(done.result.error(each)) for each in ("node_hours", "resource_hours.cpu")) < 0.02
+    scenario = import_moment(cluster_at(path, "0s")).scenario
+    events = simulate(scenario.model_copy(update={"duration": 600})).events
+    assert sum(isinstance(each, NodeLaunched) for each in events) == 1
+    assert {each.job for each in events if isinstance(each, AskPlaced)} == {"cni", "web"}
+    assert all("still booting" in each.ignored[0] for each in (scenario, done.scenario))
+
+
+def test_a_node_that_has_long_been_not_ready_stays_so(path):
+    story = Story(node("old", "False"))
+    story.put(10, pod_from(template("1"), "web", "shop"))
+    (pool,) = import_moment(cluster_at(story.write(path, 20), None)).scenario.pools
+    assert [each.name for each in pool.nodes] == ["old"]
