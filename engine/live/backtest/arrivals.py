@@ -47,10 +47,10 @@ class Arrivals:
             key = key_of_document(each.document)
             if each.at:
                 names[key] += 1
-                later.append(_marked(_as_submitted(each, names[key]), number, each.at, timing))
+                later.append(_marked(_as_submitted(each, names[key]), number, each, timing))
                 continue
             for own in {key, *(pod.key for pod in each.pods if pod.created == 0)} & first.keys():
-                first[own] = _marked(_with_owner(first[own], each), number, 0, timing)
+                first[own] = _marked(_with_owner(first[own], each), number, each, timing)
         return [*first.values(), *later]
 
     def complete(self, data: Data) -> None:
@@ -106,8 +106,8 @@ def _with_owner(document: Document, each: Submission) -> Document:
     return document | {"metadata": document["metadata"] | {"ownerReferences": owners}}
 
 
-def _marked(document: Document, number: int, at: int, timing: Timing) -> Document:
-    annotations = {AT: _seconds(at), STARTUP_TIME: _seconds(timing.startup)}
+def _marked(document: Document, number: int, each: Submission, timing: Timing) -> Document:
+    annotations = {AT: _seconds(each.at), STARTUP_TIME: _seconds(timing.startup)}
     annotations |= {RUNTIME: _seconds(timing.runtime)} if timing.runtime is not None else {}
     document = copy.deepcopy(document)
     for template in _templates(document):
@@ -115,6 +115,8 @@ def _marked(document: Document, number: int, at: int, timing: Timing) -> Documen
         own = {key: part.value for key, part in metadata.items()}
         labels, others = metadata["labels"].texts(), metadata["annotations"].texts()
         template["metadata"] = own | {"labels": labels | {_NUMBER: str(number)}, "annotations": others | annotations}
+        if each.scheduler and template.get("kind") != "Pod":
+            template["spec"]["schedulerName"] = each.scheduler
     return document
 
 

@@ -45,6 +45,8 @@ class Submission:
     """Set only if it was deleted before it had finished. A later deletion would give away when it ran."""
     owner: Identity | None = None
     """For an admission's description of a whole workload: the object that it stands for."""
+    scheduler: str = ""
+    """That of its pods, which a webhook such as YuniKorn's may have changed from the template's."""
     later_roles: tuple[str, ...] = ()
     role_sizes: dict[str, list[tuple[int, int]]] = field(default_factory=dict)
 
@@ -79,12 +81,13 @@ class Recorded:
         self.by_uid: dict[str, Submission] = {}
         self.replaces: dict[int, PodHistory] = {}
         """By a pod's ask: the displaced pod in whose place it was made."""
-        self._deployments = defaultdict[Identity, list[Submission]](list)
+        self._deployments = defaultdict[Identity | None, list[Submission]](list)
         self._by_key: dict[str, Submission] = {}
         self._newest: dict[str, str] = {}
         self._pods: dict[str, Document] = {}
         self._asked_at: dict[str, int] = {}
-        self._admitted: set[str] = set()
+        self._deactivations: dict[str, list[tuple[int, int]]] = {}
+        """By the UID of each workload that needs admission. They stand for its suspensions."""
         self.cluster = ObservedCluster(source, listener=self._see)
         self.run = self.cluster.run()
         self.booting = booting_nodes(self.first.values(), self.cluster.date_of(0))
@@ -107,7 +110,7 @@ class Recorded:
             if not document:
                 self._see_deletion(time, key)
             elif kind_of(key) == PODS.kind:
-                self._see_pod(value_of(document))
+                self._see_pod(time, value_of(document))
             elif kind_of(key) == NODES.kind:
                 self.later_nodes |= {key.rpartition("/")[2]: document} if time else {}
             elif kind_of(key) in _CONTROLLERS:
@@ -120,13 +123,17 @@ class Recorded:
         if (each := self._by_key.pop(key, None)) and each.finished is None and each.deleted is None:
             each.deleted = time
 
-    def _see_pod(self, pod: Value) -> None:
+    def _see_pod(self, time: int, pod: Value) -> None:
         """Most pods have a recorded controller, and need not be kept."""
         uid, owners = pod["metadata"]["uid"].text(), [each["uid"].text() for each in pod["metadata"]["ownerReferences"]]
         if first := self._pods.get(uid):
             if value_of(first)["spec"]["schedulingGates"] and not pod["spec"]["schedulingGates"]:
                 self._pods[uid] = first | {"spec": first["spec"] | {"schedulingGates": []}}
-        elif not (any(map(self.by_uid.get, owners)) or workload_of(pod, {}) in self._deployments):
+            return
+        owner = next(filter(None, map(self.by_uid.get, owners)), None)
+        if each := owner or self._deployment_of(workload_of(pod, {}), time):
+            each.scheduler = each.scheduler or pod["spec"]["schedulerName"].text()
+        else:
             self._pods[uid] = pod.value
 
     def _see_controller(self, time: int, key: str, document: Value) -> None:
@@ -139,7 +146,7 @@ class Recorded:
         _note_change(each.sizes, time, (spec["replicas"] or spec["parallelism"]).integer(1))
         _note_change(each.suspensions, time, spec["suspend"].flag())
         if any(system.queue_marks(document["metadata"]) and system.admits for system in watchings()):
-            self._admitted.add(uid)
+            self._deactivations.setdefault(uid, [(0, False)])
         if each.finished is None and any(condition["status"].flag() for condition in document["status"]["conditions"]):
             each.finished = time
         if document["metadata"]["deletionTimestamp"]:
@@ -151,7 +158,8 @@ class Recorded:
                 self.launches[node] = self._asked_at.setdefault(key, time)
                 return
             if verdict := system.verdict(document):
-                self._admitted.update(verdict.owners)
+                for uid in verdict.owners:
+                    _note_change(self._deactivations.setdefault(uid, [(0, False)]), time, verdict.is_deactivated)
                 if whole := system.whole_workload(document):
                     self._see_whole(time, key, document, whole)
                 else:
@@ -205,8 +213,8 @@ class Recorded:
                 of_ask[pod.ask] = each
                 each.pods.append(pod)
         for uid, each in self.by_uid.items():
-            if uid in self._admitted:  # Its suspensions are the admission's decisions, which the model has to make.
-                del each.suspensions[1:]
+            # Other suspensions are the admission's decisions, which the model has to make.
+            each.suspensions = self._deactivations.get(uid, each.suspensions)
             if each.is_pod:
                 last = each.pods[-1]
                 is_unwanted = last.outcome is Outcome.CANCELLED or (each.is_owned_pod and last.outcome in DISPLACED)
@@ -226,7 +234,7 @@ class Recorded:
                 self.by_uid[uid] = min(above, key=lambda whole: abs(whole.at - each.at))
                 self.first.pop(key_of_document(each.document), None)
 
-    def _deployment_of(self, workload: Identity, time: int) -> Submission | None:
+    def _deployment_of(self, workload: Identity | None, time: int) -> Submission | None:
         """ReplicaSets are not recorded, so a pod's Deployment is known only by name."""
         namesakes = self._deployments.get(workload, [])
         return next((each for each in reversed(namesakes) if each.at <= time), next(iter(namesakes), None))

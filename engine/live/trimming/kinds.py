@@ -65,6 +65,7 @@ class Verdict(NamedTuple):
     is_preempted: bool = False
     preemptor: str = ""
     """The UID of the object for which it is preempted."""
+    is_deactivated: bool = False
 
 
 class Held(NamedTuple):

@@ -196,7 +196,8 @@ class KueueWatching(Watching):
         reserved, preempted = (by_type.get(each) for each in ("QuotaReserved", "Preempted"))
         why = reserved["message"].text() if reserved and not reserved["status"].flag() else ""
         owners = tuple(each["uid"].text() for each in document["metadata"]["ownerReferences"])
+        is_deactivated = not document["spec"]["active"].flag(True)
         if not (preempted and preempted["status"].flag()):
-            return Verdict(owners, why)
+            return Verdict(owners, why, is_deactivated=is_deactivated)
         preemptor = _PREEMPTOR.search(preempted["message"].text())
-        return Verdict(owners, why, True, preemptor[1] if preemptor else "")
+        return Verdict(owners, why, True, preemptor[1] if preemptor else "", is_deactivated)

@@ -129,6 +129,35 @@ def test_the_feed_has_kueues_message_on_a_deployments_gated_pod(path):
     assert any("job web" in each.text and "unused quota" in each.text for each in feed(run))
 
 
+def test_a_ray_job_that_runs_at_a_moment_finishes_and_frees_its_quota(path):
+    story = kueue_cluster()
+    ray_job(story, "one", "red", 10, (10, "fixed", None))
+    run = simulate(import_moment(cluster_at(story.write(path, 100), None)).scenario)
+    assert [counts(run, at) for at in (1, None)] == [(4, 0), (0, 0)]
+
+
+@pytest.mark.parametrize("since", [0, 50])
+def test_a_workload_that_somebody_deactivated_waits_until_it_is_active_again(path, since):
+    story, own = full_until_200(), template("3")
+    job = thing("Job", "paused", "red", "batch/v1", QUEUED, spec={"suspend": True, "template": own})
+    story.put(20, job)
+    workload = Workload(story, 20, "job-paused", [job], {"main": (1, own)})
+    story.put(30, with_spec(workload.document, active=False))
+    workload.admit(350, "fixed")
+    story.put(350, with_spec(job, suspend=False))
+    story.run_pod(pod_from(admitted(own, "fixed"), "paused-1", "red", job), 350, "fixed-1")
+    assert_reproduced(story.write(path, 500, since))
+
+
+def test_a_job_whose_pods_yunikorns_webhook_takes_over_is_not_called_another_schedulers(path):
+    queues = "partitions: [{name: default, queues: [{name: root, submitacl: '*', queues: [{name: a}]}]}]"
+    story = Story(node("n1"), thing("ConfigMap", "yunikorn-configs", "yunikorn", data={"queues.yaml": queues}))
+    own = template("1", {"queue": "root.a"})
+    story.put(10, job := thing("Job", "train", "shop", "batch/v1", spec={"template": own}))
+    story.run_pod(pod_from(with_spec(own, schedulerName="yunikorn"), "train-1", "shop", job), 10, "n1", succeeds=50)
+    assert not any("train" in line for line in backtest(story.write(path, 100)).scenario.ignored)
+
+
 def test_a_spark_drivers_executors_are_arrivals_of_their_own(path):
     story = Story(node("n1"))
     story.run_pod(driver := pod_from(template("1"), "driver", "shop"), 10, "n1", succeeds=400)

@@ -11,11 +11,15 @@ import yaml
 
 from engine import ScenarioError
 from engine.exporting.files import export, formats_for
+from engine.live.moments import objects_of
+from engine.live.observed import ObservedCluster
 from engine.scenario.checks.validation import from_data, to_data
 from engine.scenario.editing.update_references import rename
 from engine.systems.kueue.reading.schema import CHOICES
 from engine.systems.kueue.writing.specs import quota_of
 from tests.importing.support import imported
+from tests.live.objects import thing
+from tests.live.stories import API, kueue_cluster, kueue_job
 from tests.systems.kueue.manifests import (
     FLAVOR,
     cluster_queue,
@@ -244,3 +248,16 @@ def test_objects_that_share_a_name_across_files_do_not_change_each_other():
     scenario = imported(*files).scenario
     keys = ["kueue", "kueue", "kubernetes", "kubernetes"]
     assert [into(text, scenario, key).changes for text, key in zip(files, keys, strict=True)] == [[]] * 4
+
+
+def test_an_admitted_jobs_label_that_names_no_local_queue_changes_only_if_the_job_is_moved(tmp_path):
+    story = kueue_cluster()
+    kueue_job(story, "alpha", "red", 10, 1, (10, "fixed", None))
+    story.delete(20, thing("LocalQueue", "main", "red"))
+    story.put(20, thing("LocalQueue", "other", "red", API, spec={"clusterQueue": "red"}))
+    story.put(20, thing("LocalQueue", "lent", "red", API, spec={"clusterQueue": "blue"}))
+    text = yaml.safe_dump_all(objects_of(ObservedCluster(story.write(tmp_path / "cluster.jsonl", 30))))
+    scenario = imported(text).scenario
+    assert into(text, scenario, "kubernetes").text == text
+    moved = edited(scenario, lambda data, _: data["jobs"][0].update(queue="root.all.blue"))
+    assert "queue-name: lent" in into(text, moved, "kubernetes").text

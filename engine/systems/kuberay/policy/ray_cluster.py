@@ -183,6 +183,8 @@ class RayCluster:
         if self._submitter:
             self._submitter.is_paused = False
             self.resync(self._submitter)
+            if self._job and any(pod.is_ready for pod in self._submitter.active):  # It has run since before 0s.
+                self._job.submitter_ready()
 
     def end_submitter(self, *, has_succeeded: bool) -> None:
         if pods := self._submitter:

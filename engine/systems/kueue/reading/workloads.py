@@ -8,6 +8,7 @@ from ....formats.found import usable_name
 from ....kubernetes.manifests.objects import is_dumped, name_of, owners_of
 from ....kubernetes.manifests.pods import Manifests, Pod, PodReader, application_of
 from ....notation.phrases import counted
+from ....scenario.model.untuned_marks import job_path
 from ..settings import OUTSIDE_LIMIT_RANGE
 from . import schema
 from .configuration import Scope
@@ -158,6 +159,7 @@ def _queue(name: str, pod: Pod, carrier: _Carrier, workload: Value | None, found
     admitted_by = routes.by_name.get(admission["clusterQueue"].text()) if admission else None
     if admitted_by and routes.local.get((pod.namespace, carrier.queue_name), {}).get("queue") != admitted_by:
         job["queue"] = admitted_by
+        found.untuned[f"{job_path(name)}.queue"] = True  # Its label does not lead there, and an export leaves that so.
     else:
         job |= routes.through(pod.namespace, carrier.queue_name, name, found)
     if workload is not None and not workload["spec"]["active"].flag(True):

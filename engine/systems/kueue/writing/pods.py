@@ -7,6 +7,7 @@ from ....formats.writing import put
 from ....kubernetes.manifests.workloads import workload_spec
 from ....kubernetes.manifests.writing.workloads import PodWriter
 from ....scenario.model.scenario import Scenario
+from ....scenario.model.untuned_marks import job_path, unchanged
 from ....scenario.model.workload import Job
 from ..queue_tree import cluster_queues, is_managed, local_queue_of
 from ..reading import schema
@@ -39,9 +40,13 @@ class KueuePodWriter(PodWriter):
 
     def label_workloads(self, workloads: Sequence[tuple[Value, Job]], scenario: Scenario, *, is_new: bool) -> list[str]:
         routes = {job.name: (name, lacking) for job, name, lacking in local_queue_names(scenario)}
-        to_create = []
+        to_create, untuned = [], unchanged(scenario.untuned, vars(scenario))
         for document, job in workloads:
             own, (name, lacking) = KueueJobSettings.of(job), routes.get(job.name, ("", ""))
+            # A dump said where it was admitted. The export may have reset that to the manifest's own, which is none.
+            mark = f"{job_path(job.name)}.queue"
+            if not is_new and mark in scenario.untuned and (mark in untuned or not name):
+                continue
             metadata = _holder_of_labels(document, is_pod_by_pod=own.pod_by_pod)
             path, present = [*metadata.location[len(document.location) :], "labels"], metadata["labels"]
             unsaid = schema.DEFAULT_LOCAL_QUEUE if name and not is_new else ""
