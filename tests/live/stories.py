@@ -67,6 +67,10 @@ class Story:
     def delete(self, at, *documents):
         self._changes += [(at, each, True) for each in documents]
 
+    def delay(self, kind, seconds):
+        """The watch of this kind is behind the others."""
+        self._changes = [(at + seconds * (each["kind"] == kind), each, gone) for at, each, gone in self._changes]
+
     def write(self, path, end, since=0, *, anonymise=False):
         """The watch runs from `since`, which is 0s in the recording, until `end`."""
         changes, first = sorted(self._changes, key=lambda each: each[0]), {}

@@ -71,7 +71,8 @@ class Timings:
             # The pods that a workload gains as it grows run for only a part of its time.
             return Timing(startup, longest if each.resizes else fmean(whole + longer), is_estimate=bool(longer))
         is_ended_by_owner = each.deleted is not None and (each.is_owned_pod or each.owner)
-        if is_ended_by_owner or all(pod.job in self._services for pod in each.pods):
+        is_service = all(pod.job in self._services for pod in each.pods) and not (each.later_roles and each.pods)
+        if is_ended_by_owner or is_service:
             return Timing(startup, None)
         # It was cut short, or never ran. All that is known is that it needs longer than it got.
         least = max(self._ran(pod, each) for pod in each.pods)

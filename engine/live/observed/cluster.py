@@ -20,6 +20,7 @@ from ..entries import Changed, Deleted, Document, Entry, Lost, Objects, Started,
 from ..limitations import one_namespace_sentence, unseen_sentences
 from ..reader import Reader, Source
 from ..trimming.kinds import NODES, PODS, Watching, watchings
+from .early_pods import EarlyPods
 from .jobs import JobBook
 from .messages import Waiting
 from .nodes import NodeLog
@@ -78,7 +79,7 @@ class ObservedCluster:
         self._unreadable: set[str] = set()
         self._nodes, self._jobs = NodeLog(self.events), JobBook(self.objects)
         self._pods = PodLog(self.events, self._nodes, self._jobs)
-        self.pods = self._pods.histories
+        self.pods, self._early = self._pods.histories, EarlyPods(self.objects, self.unseen)
         self.refresh()
 
     def refresh(self) -> bool:
@@ -157,7 +158,10 @@ class ObservedCluster:
         match entry:
             case Changed() | Deleted():
                 document = self.objects.apply(entry)
-                if self._origin is not None:
+                self._early.see(entry.key)
+                is_new_pod = kind_of(entry.key) == PODS.kind and not self._pods.knows(entry.key)
+                is_early = is_new_pod and self._early.holds(time, entry.key, Value(document, _NO_PLACE))
+                if self._origin is not None and not is_early:
                     self._log(time, entry.key, document)
             case Unseen():
                 self.unseen |= entry.resources
@@ -173,6 +177,8 @@ class ObservedCluster:
                 self._lose(entry)
             case Stopped():
                 self.is_stopped = True
+        for key in self._early.release(time):
+            self._log(time, key, self.objects[key])
 
     def _lose(self, entry: Started | Lost) -> None:
         """A silent connection is noticed late, so a gap can reach back, even over an earlier one."""

@@ -43,7 +43,6 @@ class LivePod:
     history: PodHistory
     priority: int = 0
     bound_to: str = ""
-    is_gated: bool = False
     fate: Outcome | None = None
     """How it will end, once it has been told to stop."""
 

@@ -10,6 +10,7 @@ from ...notation.limits import MAX_ASKS
 from ...simulation.causes import AlreadyRunning, Observed
 from ...simulation.events import AskEnded, AskPlaced, AskPreempted, AsksHeld, AsksSubmitted, Event, Outcome
 from ..trimming.kinds import Held
+from .early_pods import LAG
 from .histories import LivePod, PodHistory, Preemptions
 from .jobs import Belonging, JobBook
 from .messages import Messages
@@ -33,12 +34,15 @@ class PodLog:
         """By the UID of the workload that wants them."""
         self._holders: dict[str, str] = {}
         """That UID, by the key of the object that says so."""
-        self._gated = Counter[tuple[str, object]]()
-        """By an owner's UID and their requests: the pods that exist, but have a scheduling gate."""
+        self._owned = defaultdict[str, dict[str, LivePod]](dict)
+        """The live pods, by the UIDs of their owners."""
         self._owed = Counter[str]()
         """For each job: its pods that were displaced, and are not yet replaced."""
         self.messages = Messages(events)
         self._preemptions = Preemptions()
+
+    def knows(self, key: str) -> bool:
+        return key in self._live or key in self._over
 
     def change(self, time: int, key: str, document: Value) -> None:
         if key in self._over or (key not in self._live and has_ended(document)):
@@ -46,8 +50,7 @@ class PodLog:
             return
         pod = self._live.get(key) or self._create(time, key, document)
         history, status, phase = pod.history, status_of(document), document["status"]["phase"].text()
-        self._set_gated(pod, is_gated=bool(document["spec"]["schedulingGates"]) and not status.node)
-        self._set_held(time, history, is_held=pod.is_gated)
+        self._set_held(time, history, is_held=bool(document["spec"]["schedulingGates"]) and not status.node)
         if status.node and not pod.bound_to:
             pod.bound_to, self._bound[status.node][key] = status.node, None
             self._place(time, pod)
@@ -89,8 +92,8 @@ class PodLog:
         wanted = Counter[Belonging]()
         for template, count in held.pods if held else ():
             wanted[self._jobs.belonging(template)] += min(count, MAX_ASKS + 1)
-        for each in wanted:  # A StatefulSet creates its first pods before it is admitted.
-            wanted[each] -= self._gated[uid, each.requests]
+        made = self._made_already(time, uid)
+        wanted.subtract({each: made[each.requests] for each in wanted})
         kept = []
         for history in self._held.pop(uid, ()):
             if wanted[history.belonging] > 0:
@@ -104,11 +107,10 @@ class PodLog:
         for history in kept:
             self._set_held(time, history, is_held=True)
 
-    def _set_gated(self, pod: LivePod, *, is_gated: bool) -> None:
-        if pod.is_gated != is_gated:
-            pod.is_gated, belonging = is_gated, pod.history.belonging
-            for owner in belonging.owners:
-                self._gated[owner, belonging.requests] += 1 if is_gated else -1
+    def _made_already(self, time: int, owner: str) -> Counter[object]:
+        """By their requests. A StatefulSet makes gated pods while it waits, and new pods can be seen before a hold."""
+        pods = (each.history for each in self._owned.get(owner, {}).values() if not each.fate)
+        return Counter(each.belonging.requests for each in pods if each.is_held or time - (each.created or 0) < LAG)
 
     def _set_held(self, time: int, history: PodHistory, *, is_held: bool) -> None:
         if history.is_held != is_held and not history.belonging.is_placeholder:
@@ -118,11 +120,14 @@ class PodLog:
     def _create(self, time: int, key: str, document: Value) -> LivePod:
         belonging, uid = self._jobs.belonging(document), document["metadata"]["uid"].text()
         priority = document["spec"]["priority"].integer()
-        history = self._take_held(time, belonging) or self._submit(time, belonging, uid)
+        wanted = None if document["metadata"]["deletionTimestamp"] else self._take_held(time, belonging)
+        history = wanted or self._submit(time, belonging, uid)
         history.key, history.uid, history.created = key, uid, time
         is_named = not belonging.owners or document["spec"]["schedulingGates"]  # A verdict may be on this pod alone.
         self.messages.job_of_uid |= dict.fromkeys((*belonging.owners, *([uid] if is_named else ())), history.job)
         pod = self._live[key] = LivePod(history, priority)
+        for owner in belonging.owners:
+            self._owned[owner][key] = pod
         return pod
 
     def _take_held(self, time: int, belonging: Belonging) -> PodHistory | None:
@@ -200,7 +205,10 @@ class PodLog:
     def _end(self, time: int, key: str, outcome: Outcome) -> None:
         pod = self._live.pop(key)
         self._over.add(key)
-        self._set_gated(pod, is_gated=False)
+        for owner in pod.history.belonging.owners:
+            self._owned[owner].pop(key, None)
+            if not self._owned[owner]:
+                del self._owned[owner]
         if pod.bound_to:
             del self._bound[pod.bound_to][key]
             if not self._bound[pod.bound_to]:

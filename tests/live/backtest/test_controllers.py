@@ -158,6 +158,32 @@ def test_a_job_whose_pods_yunikorns_webhook_takes_over_is_not_called_another_sch
     assert not any("train" in line for line in backtest(story.write(path, 100)).scenario.ignored)
 
 
+def test_pods_that_are_seen_before_their_jobs_suspension_leave_none_pending(path):
+    story, own = kueue_cluster(), template("1")
+    job = thing("Job", "quick", "red", "batch/v1", QUEUED, spec={"suspend": True, "template": own})
+    story.run_pod(pod_from(admitted(own, "fixed"), "quick-1", "red", job), 10, "fixed-1")
+    story.put(10.1, job, with_spec(job, suspend=False))
+    assert counts(ObservedCluster(story.write(path, 100)).run(), 50) == (1, 0)
+
+
+def test_a_ray_jobs_pods_that_are_seen_before_their_ray_cluster_are_those_that_waited(path):
+    ray_job(story := full_until_200(), "one", "red", 20, (201, "fixed", 500))
+    story.delay("RayCluster", 0.2)
+    assert counts(ObservedCluster(story.write(path, 600)).run(), 300) == (4, 0)
+    assert_reproduced(path)
+
+
+def test_a_job_whose_victims_are_stopping_at_0s_is_pending(path):
+    story = kueue_cluster()
+    kueue_job(story, "alpha", "red", 10, 4, (10, "fixed", 100, "gamma"))
+    assert counts(ObservedCluster(story.write(path, 200, 102)).run(), 50) == (0, 4)
+
+
+def test_a_ray_job_that_was_never_admitted_has_a_marked_runtime(path):
+    ray_job(story := full_until_200(), "one", "red", 20)
+    assert "jobs[one-head].runtime" in backtest(story.write(path, 100)).scenario.stand_ins
+
+
 def test_a_spark_drivers_executors_are_arrivals_of_their_own(path):
     story = Story(node("n1"))
     story.run_pod(driver := pod_from(template("1"), "driver", "shop"), 10, "n1", succeeds=400)
