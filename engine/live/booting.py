@@ -74,6 +74,13 @@ def take_out(node: str, pool: Data) -> None:
         pool["min"] = pool["max"] = pool["initial"]
 
 
+def resize(data: Data, pool: Data, at: float, to: int) -> None:
+    """Beside an autoscaler, an import gives the other pools their present size as a max."""
+    if pool.get("max") is not None:
+        pool["max"] = max(pool["max"], to)
+    data.setdefault("actions", []).append({"at": at, "do": "scale", "pool": pool["name"], "to": to})
+
+
 def fixed_pools(scenario: Scenario) -> set[str]:
     """Those that no modelled autoscaler resizes."""
     return {pool.name for pool in scenario.pools if not scenario.autoscaler.scales or pool.min == pool.max}

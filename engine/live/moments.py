@@ -18,7 +18,7 @@ from ..scenario.checks.validation import from_data, to_data
 from ..scenario.imported.caveats import bounded
 from ..scenario.model.scenario import Scenario
 from ..simulation.events import Outcome
-from .booting import as_example, booting_nodes, booting_sentence, fixed_pools, take_out, without_booting
+from .booting import as_example, booting_nodes, booting_sentence, fixed_pools, resize, take_out, without_booting
 from .entries import Document, key_of, kind_of
 from .observed import ObservedCluster, PodHistory
 from .reader import Source
@@ -93,7 +93,7 @@ def _launched_again(scenario: Scenario, booting: Collection[str]) -> Scenario:
         for name in filter(booting.__contains__, names):
             take_out(name, pool)
         if pool["name"] in fixed and len(pool.get("nodes", ())) < len(names):
-            data.setdefault("actions", []).append({"at": 0, "do": "scale", "pool": pool["name"], "to": len(names)})
+            resize(data, pool, 0, len(names))
     return from_data(data)
 
 

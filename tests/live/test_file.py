@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 from engine import ScenarioError, simulate
 from engine.cli import app
 from engine.live import reader
+from engine.live.backtest.running import backtest
 from engine.live.entries import Changed, Objects, patch_between
 from engine.live.moments import cluster_at, import_moment
 from engine.live.observed import ObservedCluster
@@ -162,3 +163,7 @@ def test_the_stored_recording_of_format_1_gives_what_it_always_gave():
     assert [(gap.start, gap.end) for gap in cluster.gaps] == [(23_515, 30_391)]
     jobs = import_moment(cluster_at(STORED, "10s")).scenario.jobs
     assert (sum(job.count for job in jobs), sum(sum(job.running_on.values()) for job in jobs)) == (23, 8)
+
+
+def test_the_stored_recording_of_format_1_can_be_backtested():
+    assert [(each.pool, each.to) for each in backtest(STORED).scenario.actions if each.do == "scale"] == [("gpu", 4)]

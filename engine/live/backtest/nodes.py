@@ -9,7 +9,7 @@ from ...notation.phrases import counted, some_of
 from ...scenario.imported.stand_ins import standing
 from ...scenario.model.scenario import Scenario
 from ...simulation.events import NodeEvent, NodeLaunched, NodeReady, NodeRemoved
-from ..booting import as_example, fixed_pools, take_out
+from ..booting import as_example, fixed_pools, resize, take_out
 from ..entries import Document
 from .submissions import Recorded
 
@@ -78,10 +78,11 @@ class Nodes:
             if pool not in fixed or not is_new or not isinstance(event, NodeLaunched | NodeRemoved):
                 continue
             sizes[pool] = max(sizes[pool] + (1 if isinstance(event, NodeLaunched) else -1), 0)
-            action = {"do": "scale", "pool": pool, "to": sizes[pool]}
+            at = event.time / TICKS_PER_SECOND
             if isinstance(event, NodeRemoved) and event.node in listed:
-                action = {"do": "fail_node", "node": event.node}
-            data.setdefault("actions", []).append({"at": event.time / TICKS_PER_SECOND, **action})
+                data.setdefault("actions", []).append({"at": at, "do": "fail_node", "node": event.node})
+            else:
+                resize(data, pools[pool], at, sizes[pool])
             changed[pool] = None
         sentence = (
             f"Nodes came or went in pools that no modelled autoscaler resizes ({some_of(changed)}), so those changes "

@@ -223,3 +223,14 @@ def test_a_node_that_has_long_been_not_ready_stays_so(path):
     story.put(10, pod_from(template("1"), "web", "shop"))
     (pool,) = import_moment(cluster_at(story.write(path, 20), None)).scenario.pools
     assert [each.name for each in pool.nodes] == ["old"]
+
+
+@pytest.mark.parametrize("since", [0, 40])
+def test_a_node_group_beside_karpenter_can_gain_a_node(path, since):
+    story = booting_at_40(has_karpenter=False)
+    story.put(-3600, thing("NodePool", "spare", api="karpenter.sh/v1", spec={"limits": {"cpu": 0}, "template": {}}))
+    story.put(-3600, node("n0", unschedulable=True))
+    done = backtest(story.write(path, 7200, since))
+    assert abs(done.result.error("node_hours")) < 0.02
+    scenario = import_moment(cluster_at(path, f"{40 - since}s")).scenario
+    assert [(each.do, each.to) for each in scenario.actions] == [("scale", 2)]
