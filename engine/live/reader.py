@@ -20,6 +20,15 @@ Source = Path | bytes
 """A file, or what one holds. Either may be gzipped."""
 
 _BEGINNING = re.compile(rb'(?:\xef\xbb\xbf)?\{\s*"scalescope":\s*"recording"(?:,\s*"format":\s*(\d{1,9}))?')
+_ALTERED = {
+    re.compile(rb'(?:\xef\xbb\xbf)?\{"is":"\w+","t":\d'): (
+        "The recording lacks its beginning, to which the later lines refer. Copy the whole file again."
+    ),
+    re.compile(re.escape('{"scalescope":"recording"'.encode("utf-16"))): (
+        "The recording has been saved as UTF-16, as PowerShell's > does. Save it as UTF-8, or copy it again."
+    ),
+}
+"""How a recording begins that can no longer be read."""
 _LONGEST_LINE = 2 * MAX_OBJECT_BYTES
 _MOST_PACKING = 200
 """Real recordings pack to between a tenth and a fiftieth."""
@@ -46,7 +55,8 @@ def is_recording(source: Source) -> bool:
     with suppress(ScenarioError, OSError, ValueError):
         if isinstance(source, bytes) or source.is_file():
             with _opened(source) as file:
-                return bool(_BEGINNING.match(file.read(100)))
+                start = file.read(100)
+            return any(each.match(start) for each in (_BEGINNING, *_ALTERED))
     return False
 
 
@@ -57,7 +67,8 @@ class Reader:
         with _opened(source) as file:
             first = file.readline(_LONGEST_LINE)
         if not (beginning := _BEGINNING.match(first)):
-            raise refuse("", "The file is not a recording. Make one with scalescope watch.")
+            causes = (cause for each, cause in _ALTERED.items() if each.match(first))
+            raise refuse("", next(causes, "The file is not a recording. Make one with scalescope watch."))
         if (found := int(beginning[1] or 0)) != FORMAT:
             raise refuse("", f"This release reads recordings of format {FORMAT}, not {found}. Upgrade Scalescope.")
         self._source, self._offset, self._line, self._entries = source, len(first), 1, 0
@@ -101,9 +112,15 @@ class Reader:
         try:
             entry: Entry = _DECODER.decode(line)
         except _MALFORMED:
-            raise self._damaged() from None
+            raise self._damaged(line) from None
         return entry
 
-    def _damaged(self) -> ScenarioError:
-        remedy = f"Copy the file again, or keep the part before it with head -n {self._line}."
-        return ScenarioError([Problem("", f"This line of the recording is damaged. {remedy}", line=self._line + 1)])
+    def _damaged(self, line: bytes = b"") -> ScenarioError:
+        head, number = f"head -n {self._line}", self._line + 1
+        message = f"This line of the recording is damaged. Copy the file again, or keep the part before it with {head}."
+        if _BEGINNING.match(line):
+            message = (
+                f"A second recording begins here, and recordings cannot be joined. Split them with {head} and "
+                f"tail -n +{number}. To continue a recording, give its file to scalescope watch -o."
+            )
+        return ScenarioError([Problem("", message, line=number)])

@@ -68,12 +68,22 @@ def test_a_recording_that_was_packed_passed_on_or_torn_reads_the_same(path, save
         (lambda content: gzip.compress(content + (b'{"is":"alive","t":1}' + b" " * 999 + b"\n") * 2**15), "unpacks to"),
         (lambda content: gzip.compress(content)[:-30], "cut off"),
         (lambda content: content.partition(b"\n")[0], "empty"),
+        (lambda content: content + content, "second recording.*tail -n"),
         (lambda content: b"pools: []", "not a recording"),
     ],
 )
 def test_a_damaged_recording_is_refused_with_a_remedy(path, damaged, words):
     with pytest.raises(ScenarioError, match=words):
         ObservedCluster(damaged(path.read_bytes())).run()
+
+
+@pytest.mark.parametrize(
+    ("altered", "words"),
+    [(lambda text: text.encode("utf-16"), "UTF-16"), (lambda text: text.partition("\n")[2].encode(), "its beginning")],
+)
+def test_an_import_says_what_was_done_to_a_recording(path, altered, words):
+    path.write_bytes(altered(path.read_text()))
+    assert words in CliRunner().invoke(app, ["import", str(path)]).stderr
 
 
 def test_a_recording_past_the_limit_is_refused(path, monkeypatch):
