@@ -177,3 +177,20 @@ def test_a_name_inside_a_key_of_a_public_domain_is_replaced_too():
     known = [f"node.kubernetes.io/{each}" for each in ("not-ready", "unreachable", "disk-pressure", "instance-type")]
     known += ["jobset.sigs.k8s.io/jobset-name", "node.cloudprovider.kubernetes.io/uninitialized", "nvidia.com/gpu"]
     assert list(map(NAMES.key, known)) == known
+
+
+def test_objects_keep_their_order_when_a_selector_makes_a_label_count():
+    objects = [node("n1"), node("n2", labels={"disk": "ssd"}), pod("a"), pod("b", nodeSelector={"disk": "ssd"})]
+    assert [each["metadata"]["name"] for each in trimmed(objects)] == ["n1", "n2", "a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "api", "spec"),
+    [
+        ("EC2NodeClass", "karpenter.k8s.aws/v1", {"ephemeralStorage": {"size": "200Gi"}}),
+        ("ClusterQueue", "kueue.x-k8s.io/v1beta2", {"concurrentAdmissionPolicy": {"migration": {"mode": "Try"}}}),
+        ("RayService", "ray.io/v1", {"suspend": True}),
+    ],
+)
+def test_rare_fields_that_an_import_reads_are_kept(kind, api, spec):
+    assert trimmed([thing(kind, "own", api=api, spec=spec)], NAMES)[0]["spec"] == spec

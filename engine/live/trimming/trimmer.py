@@ -54,9 +54,8 @@ class Trimmer:
         if new := {key for each in changed.values() for key in each.selected} - self._kept_labels:
             self._kept_labels |= new
             spelt = [msgspec.json.encode(key) + b":" for key in new]
-            changed = {
-                key: each for key, each in self._drafts.items() if any(map(each.text.__contains__, spelt))
-            } | changed
+            earlier = (each for key, each in self._drafts.items() if key not in changed)
+            changed = {each.key: each for each in earlier if any(map(each.text.__contains__, spelt))} | changed
         return (_trimmed(each.kind, msgspec.json.decode(each.text), self._final) for each in changed.values())
 
     def recorded_key(self, draft: Draft) -> str:

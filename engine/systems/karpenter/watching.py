@@ -33,6 +33,7 @@ _NODE_CLASS: Shape = {
     "kubelet": _KUBELET,
     "amiSelectorTerms": {"alias": plain},
     "blockDeviceMappings": {"ebs": {"volumeSize": plain}, **plain_fields("deviceName rootVolume")},
+    "ephemeralStorage": {"size": plain},
     "disks": plain_fields("boot sizeGiB"),
     **plain_fields("amiFamily instanceStorePolicy maxPods osDiskSizeGB"),
 }

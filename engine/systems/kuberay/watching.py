@@ -90,7 +90,7 @@ _JOB: dict[str, Shape] = {
     "status": {**_RUNNING_CLUSTER, **plain_fields("jobStatus jobDeploymentStatus")},
 }
 _SERVICE: dict[str, Shape] = {
-    "spec": {"rayClusterConfig": _CLUSTER},
+    "spec": {"rayClusterConfig": _CLUSTER, "suspend": plain},
     "status": {"activeServiceStatus": _RUNNING_CLUSTER},
 }
 

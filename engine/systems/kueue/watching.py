@@ -54,6 +54,7 @@ _CLUSTER_QUEUE: Shape = {
         **plain_fields("reclaimWithinCohort withinClusterQueue"),
     },
     "admissionChecksStrategy": {"admissionChecks": {"name": name, "onFlavors": name}},
+    "concurrentAdmissionPolicy": {"migration": {"mode": plain}},
     "admissionScope": {"admissionMode": plain},
 }
 _FLAVOR: Shape = {"nodeLabels": selected_labels, "nodeTaints": TAINT, "tolerations": TOLERATION, "topologyName": name}
