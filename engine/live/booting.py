@@ -5,7 +5,6 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 from ..formats import Data, Value
-from ..formats.values import Source as Place
 from ..importing.node_groups import PASSING_TAINTS
 from ..kubernetes.manifests.objects import controller_of
 from ..kubernetes.manifests.pod_status import has_ended
@@ -16,14 +15,14 @@ from .entries import Document
 from .observed.nodes import is_ready
 from .observed.pods import TIED_TO_NODES
 from .trimming.kinds import NODES, PODS
+from .values import value_of
 
 _LONGEST_BOOT = timedelta(minutes=15)
 """Karpenter and Cluster Autoscaler both give up on a new node after this long."""
-_NO_PLACE = Place("the recording", lambda _: None)
 
 
 def _of_kind(kind: str, documents: Iterable[Document]) -> Iterator[Value]:
-    return (Value(each, _NO_PLACE) for each in documents if each.get("kind") == kind)
+    return (value_of(each) for each in documents if each.get("kind") == kind)
 
 
 def _is_tied(pod: Value) -> bool:
@@ -61,7 +60,7 @@ def without_booting(documents: Collection[Document], booting: Collection[str]) -
 
 def as_example(node: Document) -> Document:
     """It shows the import what its pool's nodes are like, and is cordoned so as to take no pod. `take_out` follows."""
-    value = Value(node, _NO_PLACE)
+    value = value_of(node)
     status = {key: part.value for key, part in value["status"].items() if key != "conditions"}
     taints = [each.value for each in value["spec"]["taints"] if not each["key"].text().startswith(PASSING_TAINTS)]
     return node | {"spec": {"taints": taints, "unschedulable": True}, "status": status}

@@ -8,7 +8,6 @@ from datetime import datetime
 from statistics import median
 
 from ..formats import Value
-from ..formats.values import Source as Place
 from ..importing.files import File, Imported, file_of, import_files
 from ..kubernetes.manifests.annotations import RUNTIME
 from ..kubernetes.manifests.objects import Identity
@@ -23,8 +22,8 @@ from .entries import Document, key_of, kind_of
 from .observed import ObservedCluster, PodHistory
 from .reader import Source
 from .trimming.kinds import PODS, watchings
+from .values import NAME, value_of
 
-_NAME = "the recording"
 _FROM_FINISHED_PODS = (
     "Where a workload has finished pods, its others run for their median time. If all its pods are running already, "
     "the median time that they have run is taken off."
@@ -74,7 +73,7 @@ def import_moment(cluster: ObservedCluster, files: Sequence[File] = (), tolerate
             metadata.setdefault("annotations", {})[RUNTIME] = f"{seconds:.3f}s"
     booting = booting_nodes(documents, cluster.date_of(cluster.end))
     documents = [*without_booting(documents, booting), *map(as_example, booting.values())]
-    imported = import_files([file_of(_NAME, documents), *files], tolerated=tolerated)
+    imported = import_files([file_of(NAME, documents), *files], tolerated=tolerated)
     scenario = _launched_again(imported.scenario, booting) if booting else imported.scenario
     if runtimes:
         imported.report.assumed(_FROM_FINISHED_PODS)
@@ -107,7 +106,7 @@ def _runtimes(cluster: ObservedCluster) -> dict[str, float]:
             live[pod.belonging.workload].append(pod)
     runtimes: dict[str, float] = {}
     for workload, pods in live.items():
-        seconds, owner = finished[pods[0].belonging.family], _value(cluster, key_of(*workload))
+        seconds, owner = finished[pods[0].belonging.family], value_of(cluster.objects[key_of(*workload)])
         to_come = owner["spec"]["completions"].integer() - owner["status"]["succeeded"].integer() - len(pods)
         if to_come <= 0 and all(pod.placed is not None for pod in pods):
             seconds -= median(_has_run(pod, cluster) for pod in pods)
@@ -125,7 +124,7 @@ def _finished(cluster: ObservedCluster) -> dict[Identity, float]:
             timed.add(pod.key)
     for key in (key for key in cluster.objects if kind_of(key) == PODS.kind and key not in timed):
         with suppress(ScenarioError, ValueError, TypeError):
-            if (done := _value(cluster, key))["status"]["phase"].text() == "Succeeded":
+            if (done := value_of(cluster.objects[key]))["status"]["phase"].text() == "Succeeded":
                 spans = [each["state"]["terminated"] for each in done["status"]["containerStatuses"]]
                 span = max(_time(each["finishedAt"]) for each in spans) - min(
                     _time(each["startedAt"]) for each in spans
@@ -139,12 +138,9 @@ def _has_run(pod: PodHistory, cluster: ObservedCluster) -> float:
     seconds = (cluster.end - (pod.placed or 0)) / TICKS_PER_SECOND
     with suppress(ValueError, TypeError):
         if not pod.placed and cluster.began_at:
-            return seconds + (cluster.began_at - _time(_value(cluster, pod.key)["status"]["startTime"])).total_seconds()
+            started = _time(value_of(cluster.objects[pod.key])["status"]["startTime"])
+            return seconds + (cluster.began_at - started).total_seconds()
     return seconds
-
-
-def _value(cluster: ObservedCluster, key: str) -> Value:
-    return Value(cluster.objects[key], Place(_NAME, lambda _: None))
 
 
 def _time(timestamp: Value) -> datetime:

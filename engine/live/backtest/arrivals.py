@@ -12,8 +12,9 @@ from ...simulation.events import Outcome
 from ..entries import Document, key_of_document
 from ..observed import PodHistory
 from ..trimming.kinds import watchings
+from ..values import value_of
 from .runtimes import Timing, Timings
-from .submissions import Recorded, Submission, value_of
+from .submissions import Recorded, Submission
 
 _NUMBER = "scalescope/submission"
 """A label by which each submission's jobs are found again after the import."""

@@ -21,6 +21,7 @@ from ...simulation.events import AskPreempted, NodeLaunched
 from ..booting import booting_sentence
 from ..reader import Source
 from ..trimming.kinds import watchings
+from ..values import NAME
 from .arrivals import Arrivals
 from .history import History, Stay, history_of
 from .nodes import Nodes
@@ -58,7 +59,7 @@ def from_recording(source: Source, files: Sequence[File]) -> Evidence:
     for system in watchings():
         documents = system.to_import(documents)
     others = [file for file in files if not scenarios[file.name]]
-    merged = import_files([file_of("the recording", documents), *others])
+    merged = import_files([file_of(NAME, documents), *others])
     imported = merged.scenario
     data = to_data(imported)
     arrivals.complete(data)

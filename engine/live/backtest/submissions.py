@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from ...formats import Value
-from ...formats.values import Source as Place
 from ...kubernetes.manifests.objects import Identity, controller_of, identity, workload_of
 from ...notation.durations import ticks
 from ...notation.errors import ScenarioError
@@ -16,16 +15,12 @@ from ..entries import Document, key_of_document, kind_of
 from ..observed import ObservedCluster, PodHistory
 from ..reader import Source
 from ..trimming.kinds import NODES, PODS, WholeWorkload, watchings
+from ..values import value_of
 
 DISPLACED = (Outcome.PREEMPTED, Outcome.EVICTED)
 _CONTROLLERS = ("Job", "Deployment", "StatefulSet", "DaemonSet")
 _LONGEST_TO_REPLACE = ticks(300)
 """An operator's pod that comes later than this after one was displaced is new work."""
-_NO_PLACE = Place("the recording", lambda _: None)
-
-
-def value_of(document: Document) -> Value:
-    return Value(document, _NO_PLACE)
 
 
 @dataclass(eq=False)

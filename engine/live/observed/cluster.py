@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from ...formats import Value
-from ...formats.values import Source as Place
 from ...kubernetes.manifests.objects import Identity
 from ...notation.durations import TICKS_PER_SECOND, format_duration, ticks
 from ...notation.errors import ScenarioError, refuse
@@ -20,13 +19,12 @@ from ..entries import Changed, Deleted, Document, Entry, Lost, Objects, Started,
 from ..limitations import one_namespace_sentence, unseen_sentences
 from ..reader import Reader, Source
 from ..trimming.kinds import NODES, PODS, Watching, watchings
+from ..values import value_of
 from .early_pods import EarlyPods
 from .jobs import JobBook
 from .messages import Waiting
 from .nodes import NodeLog
 from .pods import PodLog
-
-_NO_PLACE = Place("", lambda _: None)
 
 Listener = Callable[[int, str, Document], None]
 """Is given the tick, the key and the object, which is empty once it is deleted. It must not change the object."""
@@ -160,7 +158,7 @@ class ObservedCluster:
                 document = self.objects.apply(entry)
                 self._early.see(entry.key)
                 is_new_pod = kind_of(entry.key) == PODS.kind and not self._pods.knows(entry.key)
-                is_early = is_new_pod and self._early.holds(time, entry.key, Value(document, _NO_PLACE))
+                is_early = is_new_pod and self._early.holds(time, entry.key, value_of(document))
                 if self._origin is not None and not is_early:
                     self._log(time, entry.key, document)
             case Unseen():
@@ -200,7 +198,7 @@ class ObservedCluster:
         """Nodes come first, then what owns pods, then the running pods, and last those that wait, the oldest first."""
         order = {}
         for key in self.objects:
-            document = Value(self.objects[key], _NO_PLACE)
+            document = value_of(self.objects[key])
             try:
                 if kind_of(key) == NODES.kind:
                     self._nodes.begin_with(key.rpartition("/")[2], document)
@@ -215,7 +213,7 @@ class ObservedCluster:
     def _log(self, time: int, key: str, document: Document) -> None:
         if self._listener:
             self._listener(time, key, document)
-        kind, name, value = kind_of(key), key.rpartition("/")[2], Value(document, _NO_PLACE)
+        kind, name, value = kind_of(key), key.rpartition("/")[2], value_of(document)
         try:
             if kind == PODS.kind and document:
                 self._pods.change(time, key, value)

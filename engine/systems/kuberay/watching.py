@@ -4,8 +4,6 @@ import json
 import re
 from typing import Any
 
-from ...formats import Value
-from ...formats.values import Source
 from ...live.trimming.kinds import Watched, Watching
 from ...live.trimming.kubernetes_shapes import CONTAINER, POD_SPEC, POD_TEMPLATE, RESOURCES, TEMPLATE_METADATA
 from ...live.trimming.shapes import (
@@ -20,6 +18,7 @@ from ...live.trimming.shapes import (
     plain_fields,
     selected_labels,
 )
+from ...live.values import value_of
 from ...notation.errors import ScenarioError
 from ..ray.reading.clusters import release
 from .reading.autoscaler_options import VARIABLES
@@ -30,7 +29,7 @@ _SWITCH = re.compile(r"-?\d{1,9}(\.\d+)?|true|false", re.IGNORECASE)
 
 def _custom_resources(text: Any, context: Context) -> Any:
     try:
-        declared = custom_param(Value({"rayStartParams": {"resources": text}}, Source("", lambda _: None)))
+        declared = custom_param(value_of({"rayStartParams": {"resources": text}}))
     except ScenarioError:
         return None
     return json.dumps(json.dumps(amounts(declared.value, context)))

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from ...formats import Found, Value
-from ...formats.values import Source
+from ...formats import Found
 from ...kubernetes.manifests.pods import Pod
 from ...live.entries import Document
 from ...live.trimming.kinds import Watched, Watching
 from ...live.trimming.kubernetes_shapes import PLACEMENT
 from ...live.trimming.shapes import Context, Leaf, Shape, amounts, embedded, entries, keep, name, plain, plain_fields
+from ...live.values import value_of
 from ...notation.errors import ScenarioError
 from .reading.applications import PLACEHOLDER_KEYS, YuniKornPodReader
 from .reading.config import GZIP_KEY, file_key, unzipped
@@ -70,7 +70,7 @@ def _data(data: Any, context: Context) -> Any:
 
 def _unpacked(document: Document) -> Document:
     with suppress(ScenarioError):
-        if holder := Value(document, Source("", lambda _: None))["binaryData"][GZIP_KEY]:
+        if holder := value_of(document)["binaryData"][GZIP_KEY]:
             return document | {"data": {_FILE: unzipped(holder)}}
     return document
 
