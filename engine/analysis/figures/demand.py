@@ -26,6 +26,7 @@ class Shortfall:
     flavors: tuple[str, ...] = ()
     """Those that the amounts count, if its pending pods cannot use all in which it has quota."""
     awaits_admission: bool = False
+    """Pods waited for admission, and what had been admitted, running or not, was below the guarantee too."""
 
 
 class Unusable(NamedTuple):
@@ -53,6 +54,8 @@ class QueueDemand:
     unusable: Unusable | None = None
     unadmitted: set[str] = field(default_factory=set)
     """Its jobs that have pods which wait for admission."""
+    admitted: Counter[int] = field(default_factory=Counter)
+    """In the flavors that its pending pods can use, by the resource's position. Kept while any job is unadmitted."""
 
     def settle(self, time: int) -> None:
         size = len(self.levels) // 3
@@ -66,7 +69,8 @@ class QueueDemand:
                 wanted = {index: amount - assured[index] for index, amount in wanted.items()}
                 held = tuple(max(each, 0) for each in minus(held, admitted))
             if wanted and all(held[index] < amount for index, amount in wanted.items()):
-                self.shortfalls.append(Shortfall(self.since, time, held, wanted, flavors, bool(self.unadmitted)))
+                awaits = bool(self.unadmitted) and all(self.admitted[at] < amount for at, amount in wanted.items())
+                self.shortfalls.append(Shortfall(self.since, time, held, wanted, flavors, awaits))
         self.since = time
 
     def peak(self) -> Vector:
@@ -128,6 +132,15 @@ class Demand:
                     queue.settle(time)
                 queue.guaranteed, queue.by_flavor = guaranteed, by_flavor
                 queue.unusable = self._unusable(queue)
+                self._count_admitted(queue)
+
+    def _count_admitted(self, queue: QueueDemand) -> None:
+        if queue.unadmitted and queue.guaranteed:
+            index, queue.admitted = self._ledger.space.index, Counter()
+            for path in self._within[queue]:
+                for (_, resource), amount in self._ledger.admitted.get(path, {}).items():
+                    queue.admitted[index.get(resource, -1)] += amount
+            queue.admitted.subtract(dict(enumerate(queue.unusable.admitted if queue.unusable else ())))
 
     def _unusable(self, queue: QueueDemand) -> Unusable | None:
         flavors = [flavor for flavor in queue.by_flavor if not queue.waiting_for[flavor]]
@@ -173,6 +186,8 @@ class Demand:
         for name in turned:
             for queue in self._lineages[self._ledger.jobs[name].queue]:
                 queue.unadmitted ^= {name}
+        for queue in changes:
+            self._count_admitted(queue)
 
     def close(self, end: int) -> None:
         for queue in self.queues.values():

@@ -127,6 +127,8 @@ def _lost_by(path: str, losses: _Losses, measured: Measurements) -> Finding:
     if measured.run.scenario.has(Feature.NODES_ARE_PODS):
         whose, its, cause = "its tasks", "cluster", "interruptions"
         ways |= {"restarted": " with their application, parent task or cluster", "cancelled": ""}
+    elif measured.run.scenario.has(Feature.ADMISSION):
+        ways["restarted"] = " with their workload or application"
     noun = measured.run.scenario.placement.ask_noun
     fates = [f"{counted(totals[way], noun)} {were(totals[way])} {way}{how}" for way, how in ways.items() if totals[way]]
     lost, share = clock(losses.lost_ticks), ""

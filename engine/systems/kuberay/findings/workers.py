@@ -79,22 +79,25 @@ def waves(view: ChildRun, lives: Lives) -> Iterator[Finding]:
         freed = sorted(each.pod.gone_at for each in workers if each.pod and _idled_out(each))
         asked_for = (each for each in workers if not isinstance(each.launch.cause, ByOperator))
         unused = [each for each in asked_for if each.joined_at is not None and not each.tasks]
-        waits = ((each.launch.time, each.pod.placed.time) for each in unused if each.pod and each.pod.placed)
-        starts = sorted(end for start, end in waits if bisect_right(freed, start) < bisect_right(freed, end))
-        if starts:
+        late = [
+            (pod.placed.time, pod.gone_at)
+            for each in unused
+            if (pod := each.pod) and pod.placed
+            if bisect_right(freed, pod.wanted_at) < bisect_right(freed, pod.placed.time)
+        ]
+        if starts := sorted(start for start, _ in late):
             timeout = ticks(next(filter(None, map(_idled_out, workers))).timeout)
             rounds = 1 + sum(later - earlier > timeout / 2 for earlier, later in pairwise(starts))
-            last_task = max((each.last_task_ended or 0 for each in workers), default=0)
-            gone = max(each.pod.gone_at for each in unused if each.pod)
-            end = "Some were still up at the end" if gone > view.end else f"The last went at {clock(int(gone))}"
+            gone = max(gone for _, gone in late)
+            end = "some were still up at the end" if gone > view.end else f"the last went at {clock(int(gone))}"
             yield Finding(
                 "pending_waves",
                 f"{counted(len(starts), 'worker')} of {view.child.name}/{group} started too late to run a task"
                 + (f", in {rounds:,} waves" if rounds > 1 else ""),
                 "A Pending pod has no idle clock, so Ray keeps it when the demand has gone. It starts once an idle "
-                f"worker makes room, and then has to sit out the idle timeout of {clock(timeout)} itself. The group's "
-                f"last task ended at {clock(last_task)}. {end}. Lower maxReplicas to what fits, or set the idle "
-                "timeout of pending pods.",
+                f"worker makes room, and then has to sit out the idle timeout of {clock(timeout)} itself. The first "
+                f"such pod was placed at {clock(starts[0])}, and {end}. Lower maxReplicas to what fits, or set the "
+                "idle timeout of pending pods.",
                 starts[0],
                 pool=f"{view.child.name}/{group}",
                 size=len(starts),

@@ -115,6 +115,13 @@ def test_a_queue_whose_admitted_pods_wait_for_a_node_is_not_said_to_be_held_belo
     assert "below_guarantee" not in {each.code for each in findings(run)}
 
 
+@pytest.mark.parametrize(("admitted", "is_found"), [(4, False), (3, True)])
+def test_quota_that_pods_hold_without_a_node_is_not_said_to_be_withheld(admitted, is_found):
+    jobs = [job("first", "root.a", admitted), job("j", "root.a", 2, 10)]
+    run = run_of([queue("root.a", 4)], jobs, [NODE | {"resources": {"gpu": 2}}])
+    assert ("below_guarantee" in {each.code for each in findings(run)}) == is_found
+
+
 def test_a_sweep_speaks_of_pods_and_still_reads_asks():
     scenario = scenario_of(**lent_out())
     assert {read_figure(f"{noun} not done", scenario).title for noun in ("asks", "pods")} == {"Pods not done"}
