@@ -110,7 +110,8 @@ class EntryWriter:
             case AskEvent() | AsksSubmitted():
                 return type(event), event.job, event.placeholder, cause
             case WorkloadEvent():
-                return type(event), event.jobs, cause, getattr(event, "for_job", None), getattr(event, "is_all", None)
+                details = (getattr(event, name, None) for name in ("for_job", "is_all", "is_growth"))
+                return type(event), event.jobs, cause, *details
             case NodeEvent():
                 return type(event), event.pool, cause
         # Notes that differ only in a field named `count` make one entry, with the total.

@@ -34,4 +34,8 @@ class Admissible(Protocol):
         """It is of a kind that keeps its quota after an eviction until its pods have gone, and some have not."""
 
     @property
+    def ends_when_evicted(self) -> bool:
+        """Its pods are then deleted for good. Any that replace them are workloads of their own."""
+
+    @property
     def is_finished(self) -> bool: ...

@@ -43,7 +43,9 @@ class Admitting:
             case decisions.Admit():
                 flavors = {job.spec.name: each for job, each in decision.flavors.items()}
                 pods = sum(decision.pods.values())
-                record(events.WorkloadAdmitted(*about, decision.quota, pods, decision.cause, flavors))
+                record(
+                    events.WorkloadAdmitted(*about, decision.quota, pods, decision.cause, flavors, decision.is_growth)
+                )
             case decisions.ReleaseQuota():
                 record(events.QuotaReleased(*about, decision.quota, is_all=decision.pods is None))
             case decisions.EvictWorkload(preemptor=None):

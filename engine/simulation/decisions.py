@@ -75,6 +75,7 @@ class Admit(Struct):
     additions: Mapping[JobState, PodAdditions]
     quota: tuple[FlavorAmount, ...]
     cause: Cause
+    is_growth: bool
 
 
 class EvictWorkload(Struct):

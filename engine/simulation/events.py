@@ -162,6 +162,8 @@ class WorkloadAdmitted(WorkloadEvent):
     cause: Cause
     flavors: Mapping[str, Mapping[str, str]]
     """For each job, the flavor of each resource."""
+    is_growth: bool = False
+    """It was admitted already, with fewer pods."""
 
 
 class WorkloadEvicted(WorkloadEvent):

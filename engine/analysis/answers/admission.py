@@ -73,5 +73,6 @@ def after_eviction(run: Run, time: int, jobs: Collection[str], pending: int) -> 
     for moment, instant in groupby(later, attrgetter("time")):
         pending += sum(change for job, change in pending_changes(instant) if job in jobs)
         if not pending and moment >= eviction.time:
-            return f"{evicts}, and the first time after that when no pod is pending is {exact_time(moment)}."
+            sequel = f", and the first time after that when no pod is pending is {exact_time(moment)}"
+            return f"{evicts}{sequel if moment > eviction.time else ''}."
     return f"{evicts}, and pods are pending from then until the run ends."

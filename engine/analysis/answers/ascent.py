@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...notation.durations import TICKS_PER_SECOND
 from ...notation.phrases import capitalised, counted, listed, verb
-from ...simulation.events import NodeRemoved
+from ...simulation.events import NodeRemoved, Outcome
 from ...simulation.reasons import Question
 from ...simulation.reasons.layers import OutlivesItsJob
 from ...simulation.reasons.still_up import IdleTimer
@@ -110,6 +110,9 @@ class Ascent:
                 lead += f"{which} goes at {_time(life.told_to_go.time)}" if life.told_to_go else ""
         links += self._exit(pod)
         outlook, waits = self._release(node, pod)
+        if not self._replay.autoscaler:
+            lead = f"Node {node.name} is up because there is no node autoscaler. It runs {_by_role(holders)}."
+            return Chain(lead, (*links, outlook.as_cause()))
         cause = len(links) > 1 and len(own) == len(holders)
         links[cause] = links[cause].as_cause()
         return Chain(f"{lead}{waits if len(own) == len(holders) else ''}.", (*links, outlook))
@@ -157,13 +160,14 @@ class Ascent:
         system, waits = self._scenario.node_autoscaler.title, ""
         stops = self._lives.node_stops.get(node.name, [])
         is_drained = any(self._lives.stop_of(worker) in stops for worker in pod.workers)
+        is_drained |= bool(not pod.workers and pod.ended and pod.ended.outcome is Outcome.EVICTED)
         if not (removal := next((each for each in stops if isinstance(each, NodeRemoved)), None)):
             text = "The node is still up when the run ends."
             if not self._replay.autoscaler:
                 system, text = "Nodes", "There is no node autoscaler, so the node stays up even when it is empty."
         elif not is_by_autoscaler(removal) or is_drained or stops[-2:][0].time < pod.gone_at:
             because = wording_for(self._scenario).describe(removal.cause)
-            text = f"The node does not wait to be empty. It is removed at {_time(removal.time)}, because {because}."
+            text = f"The node does not wait for its pods. It is removed at {_time(removal.time)}, because {because}."
         elif (empty_at := self._lives.departures[node.name][-1].time) > pod.gone_at:
             text = f"Other pods use the node until {_time(empty_at)}, and {system} removes it at {_time(removal.time)}."
         else:

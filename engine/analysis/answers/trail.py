@@ -67,10 +67,10 @@ def asked_for(workers: Sequence[WorkerLife], words: Wording) -> Link:
     when = moments(first.time / TICKS_PER_SECOND, max(each.time for each in alike) / TICKS_PER_SECOND)
     system = child_system().title if is_operators else RAYS_AUTOSCALER
     what = f"{counted(len(alike), 'worker')} of group {first.pool}" if first.pool else "the head"
-    because = "because" if all(each.cause == first.cause for each in alike) else "at first because"
     text = f"{system if is_operators else RAY} {'added' if is_operators else 'asked for'} {what} {when}"
     clause = words.describe(first.cause)
-    text += f", {'each ' if len(alike) > 1 and clause.startswith('it') else ''}{because} {clause}."
+    which = "each " if len(alike) > 1 and clause.startswith("it") else ""
+    text += f", {which if all(each.cause == first.cause for each in alike) else 'the first '}because {clause}."
     if rest := len(launches) - len(alike):
         text += f" {'Ray asked for' if is_operators else f'{child_system().title} added'} {rest:,} more later."
     about = subjects("pool", filter(None, [first.pool]), workers[0].cluster)

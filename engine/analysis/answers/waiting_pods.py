@@ -130,7 +130,7 @@ class WaitingPods:
             return ending_at(link, f"{system} has not yet launched a node for {whose}.", is_passing=True).after(full)
         full = replace(full, text=" ".join([full.text, *self._other_clusters()]))
         if isinstance(reason, AutoscalerOff):
-            lead = f"No node has room for {whose}, and nothing adds one."
+            lead = f"No node can take {whose}, and nothing adds one."
             return ending_at(full, lead).before(replace(link, system="Nodes"))
         return self._ending(link, answer, f"{system} adds no node for {whose}.").after(full)
 

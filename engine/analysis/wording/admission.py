@@ -42,6 +42,8 @@ def what_happened(events: Sequence[WorkloadEvent]) -> str:
     who = f"Workload {first.workload}" if count == 1 else f"{count:,} workloads of job {listed(first.jobs)}"
     quota = quota_in_flavors(amount for event in events for amount in getattr(event, "quota", ()))
     match first:
+        case WorkloadAdmitted(is_growth=True):
+            return f"{who} {were(count)} allowed to grow in {first.queue}{quota and f' by {quota}'}"
         case WorkloadAdmitted():
             return f"{who} {were(count)} admitted to {first.queue}{quota and f' with {quota}'}"
         case WorkloadEvicted(for_job=None):

@@ -60,6 +60,10 @@ class WholeGate:
         return not self._is_one_pod and any(each.is_pod_group and each.terminating for each in self.members.values())
 
     @property
+    def ends_when_evicted(self) -> bool:
+        return all(each.is_bare for each in self.members.values())
+
+    @property
     def is_finished(self) -> bool:
         members = self.members
         if any(each.application.stopped and not each.application.restarts for each in members.values()):
@@ -111,7 +115,7 @@ class WholeGate:
 class PodGate:
     """An `Admissible` for one pod. Eviction deletes the pod, and a replacement is a workload of its own."""
 
-    is_elastic, is_active, resizes, is_stopping = False, True, 0, False
+    is_elastic, is_active, resizes, is_stopping, ends_when_evicted = False, True, 0, False, True
 
     def __init__(self, name: str, ask: Ask, owner: "PodGates", *, starts_admitted: bool) -> None:
         self.name, self.ask, self.owner, self.starts_admitted = name, ask, owner, starts_admitted

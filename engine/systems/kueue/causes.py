@@ -48,6 +48,8 @@ class PodsReadyTimeout(NotReadyInTime, frozen=True):
     """How often it has timed out, this time included."""
     backoff: float | None
     """The seconds until it is queued again. None if it has reached the requeue limit and is deactivated."""
+    is_final: bool
+    """Its pods are deleted for good, so nothing is left to queue again."""
 
 
 class QueueStopped(Cause, frozen=True):

@@ -320,3 +320,29 @@ def test_a_sweep_suggests_only_values_that_a_ray_cluster_can_have():
 def test_the_head_is_not_counted_among_the_ready_workers():
     text = stack(tasks="{name: work, count: 12, runtime: 10m}", group="min: 2, max: 2", options="head: {cpu: 1}")
     assert "the head and 2 ready workers" in str(ask(run_of(text), "1m"))
+
+
+def test_without_a_node_autoscaler_a_node_is_not_said_to_be_up_because_of_its_worker():
+    assert cause(ask(run_of(stack()), "5m", "vm", "pool")) == ("autoscaler", "node_goes")
+
+
+def test_a_node_that_is_drained_under_a_submitter_is_not_said_to_wait_until_it_is_empty():
+    run = run_of("""
+    duration: 30m
+    autoscaler: {kind: cluster-autoscaler}
+    scheduler: {kind: kube-scheduler}
+    pools: [{name: vm, resources: {cpu: 8}, initial: 2}]
+    ray_clusters: [{name: ray, ray_job: {}, jobs: [{name: work, runtime: 1h}]}]
+    jobs: [{name: ray-head, resources: {cpu: 6}}]
+    """)
+    chain = ask(run, "5m", "vm-2", "node").chain
+    assert "submitter" in chain.lead
+    assert "0s" not in chain.lead
+    assert "unneeded" in chain.links[-1].text
+
+
+def test_workers_whose_pods_were_never_pending_are_not_said_to_come_in_waves():
+    group, tasks = "min: 1, max: 2, initial: 2, num_of_hosts: 2", "{name: work, resources: {cpu: 4}, runtime: 5m}"
+    run = run_of(stack(group=group, tasks=tasks, worker="grace_period: 90s", rest="duration: 30m", nodes=4))
+    assert any("below its minimum" in entry.text for entry in feed(run))
+    assert "pending_waves" not in [each.code for each in findings(run)]

@@ -175,7 +175,7 @@ class Lifecycle:
     ) -> None:
         pods = {job: workload.admitted_pods.get(job, 0) + added for job, added in more.items()}
         self._want(workload, {})
-        if workload.admitted_pods:  # Kueue replaces an elastic workload with a new one.
+        if is_growth := bool(workload.admitted_pods):  # Kueue replaces an elastic workload with a new one.
             workload.created_at = workload.timestamp
             self._hold_quota(workload, {}, {})
         workload.state, workload.timestamp = State.ADMITTED, workload.created_at
@@ -188,7 +188,7 @@ class Lifecycle:
         of_queue = self._queues[workload.member.path].flavors
         additions = {job: of_queue.additions(each.values()) for job, each in flavors.items()}
         quota = _amounts(usage_of(more, pod_usage))
-        self.decisions.append(Admit(workload.source, pods, flavors, additions, quota, cause))
+        self.decisions.append(Admit(workload.source, pods, flavors, additions, quota, cause, is_growth))
 
     def _set_deadline(self, workload: Workload, timeout: float | str, now: int) -> None:
         if not isinstance(timeout, str):
@@ -217,8 +217,8 @@ class Lifecycle:
         else:
             workload.deactivated_after = workload.requeues
         ready, pods = sum(ask.is_ready for ask in workload.source.placed()), sum(workload.admitted_pods.values())
-        timeout = float(self._timeout(workload))
-        cause = PodsReadyTimeout(timeout, workload.has_been_ready, ready, pods, workload.requeues, backoff)
+        timeout, is_final = float(self._timeout(workload)), workload.source.ends_when_evicted
+        cause = PodsReadyTimeout(timeout, workload.has_been_ready, ready, pods, workload.requeues, backoff, is_final)
         self.evict(workload, cause, now, deactivates=backoff is None)
         if backoff is not None and settings.requeue_timestamp == "Eviction":
             workload.timestamp = now

@@ -217,6 +217,7 @@ class QuotaHolders(Circumstance, frozen=True):
 
 class InLine(Circumstance, frozen=True):
     code = "in_line"
+    workload: str
     queue: str
     priority: int
     ahead: int

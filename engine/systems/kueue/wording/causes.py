@@ -57,6 +57,8 @@ def _timeout(cause: causes.PodsReadyTimeout, words: Wording) -> str:
         ready = f"it needed more than the {words.asks(cause.pods)} that Kueue had admitted"
     timeout = "recoveryTimeout" if cause.is_recovery else "timeout"
     sequel = "It has reached the requeue limit, and is deactivated"
-    if cause.backoff is not None:
+    if cause.is_final:
+        sequel = "That ends the workload, since an evicted pod is deleted"
+    elif cause.backoff is not None:
         sequel = f"It is queued again in {format_duration(cause.backoff)}"
     return f"{ready} when waitForPodsReady's {timeout} of {format_duration(cause.timeout)} ran out. {sequel}"

@@ -143,7 +143,7 @@ def _flavors_fail(reason: reasons.FlavorsFail) -> str:
         case _:
             lead = "Kueue admits a workload only when there is unused quota for all its pods at once"
     if reason.pod_set and not isinstance(reason, reasons.NoFlavorMatches):
-        lead += f". The quota runs out at the pods{of_job}, counted together with those of the jobs before it"
+        lead += f". Kueue adds up its jobs in order, and these amounts go only as far as the pods{of_job}"
     failures = sorted(reason.failures, key=_hopelessness)
     shown, rest = failures[:_MOST_FLAVORS], failures[_MOST_FLAVORS:]
     sentences = [lead, *(sentence for failure in shown for sentence in _failure(failure, reason))]
@@ -226,9 +226,9 @@ def circumstances(reason: Cause, _: Wording) -> str | None:
         case reasons.InLine():
             first = _first_of([f"{name} (priority {priority:,})" for name, priority in reason.first], reason.ahead)
             return (
-                f"{counted(reason.ahead, 'workload')} {are(reason.ahead)} ahead of it in {reason.queue}: "
-                f"{first}. The order is by priority, and then by age. Its own priority is "
-                f"{reason.priority:,}{'' if reason.is_strict else ', and it may pass those that do not fit'}"
+                f"{counted(reason.ahead, 'workload')} {are(reason.ahead)} ahead of {reason.workload} (priority "
+                f"{reason.priority:,}) in {reason.queue}, by priority and then age: {first}"
+                f"{'' if reason.is_strict else '. It may pass those that do not fit'}"
             )
         case reasons.AdmittedUnplaced():
             return _admitted(reason)

@@ -4,6 +4,7 @@ import pytest
 
 from engine.analysis.answers import Explainer
 from engine.analysis.feed import feed
+from engine.simulation.events import WorkloadAdmitted, WorkloadEvicted
 from tests.analysis.answers.support import codes, text, why
 from tests.support import Mentions
 from tests.systems.kueue.answers.support import MODELS, NODE, by_flavor, job, lent_out, queue, run_of
@@ -100,7 +101,7 @@ def test_the_answer_names_who_holds_the_quota_what_is_ahead_and_when_the_wait_en
     fields["jobs"].append(job("urgent", "a", 2, 20, workload_priority=7))
     explanation = why(run_of(**fields), 30)
     assert text(explanation, "quota_holders") == Mentions("root.all.b holds 8", "borrower", "borrows 4")
-    assert text(explanation, "in_line") == Mentions("1 workload", "urgent", "7")
+    assert text(explanation, "in_line") == Mentions("1 workload", "ahead of j", "urgent", "7")
     assert explanation.headline == Mentions("3 pending pods", "not admitted", "1m41s", "start at 1m41s")
 
 
@@ -143,3 +144,29 @@ def test_the_feed_tells_of_a_workloads_wait_admission_and_release_and_of_a_chang
         Mentions("j", "admitted", "3 GPUs", "1m31s"),
         Mentions("root.all.b", "nominal quota of 6 GPUs", "Hold"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("kind", "returns"),
+    [
+        ({}, True),
+        ({"controller": None}, True),
+        ({"controller": "Deployment"}, False),
+        ({"controller": None, "on_preempt": "drop"}, False),
+        ({"controller": None, "on_preempt": "drop", "pod_by_pod": True}, False),
+    ],
+)
+def test_only_a_workload_that_outlives_its_timeout_is_said_to_be_queued_again(kind, returns):
+    jobs = [job("j", "a", 2, startup_time=500) | kind]
+    run = run_of([queue("a")], jobs, pods_ready_timeout=30, backoff_base=17)
+    eviction = next(event for event in run.events if isinstance(event, WorkloadEvicted))
+    again = [each for each in run.events if isinstance(each, WorkloadAdmitted) and each.time == 47_000]
+    assert any(each.workload == eviction.workload for each in again) == returns
+    assert any("17s" in entry.text for entry in feed(run) if entry.time == eviction.time) == returns
+
+
+def test_the_feed_tells_an_elastic_workloads_growth_from_its_admission():
+    growth = {"at": 10, "do": "resize", "job": "j", "to": 4}
+    run = run_of([queue("a")], [job("j", "a", 1, elastic=True, completions=9)], actions=[growth])
+    texts = [entry.text for entry in feed(run) if entry.kind == "admission"]
+    assert texts == [Mentions("admitted", "with 1 GPU"), Mentions("grow", "by 3 GPUs")]

@@ -110,7 +110,7 @@ def circumstances(moment: Moment, workload: Workload) -> Iterator[Reason]:
         line = moment.line(queue)
         if ahead := line.index(workload):
             first = tuple((each.name, each.priority) for each in line[: min(ahead, _MOST_NAMED)])
-            yield reasons.InLine(queue.path, workload.priority, ahead, first, queue.is_strict)
+            yield reasons.InLine(workload.name, queue.path, workload.priority, ahead, first, queue.is_strict)
 
 
 def _holders(moment: Moment, workload: Workload, pair: Pair) -> reasons.HeldQuota:
