@@ -20,12 +20,20 @@ def plain_data(value: Any) -> Any:
     if isinstance(value, timedelta):
         return value.total_seconds()
     if hasattr(value, "columns"):  # A DataFrame. Running a scenario does not load pandas.
-        return plain_data(value.to_dict("records"))
+        frame = with_named_index(value)
+        rows = zip(frame.to_dict("records"), frame.notna().to_dict("records"), strict=True)
+        return plain_data([{key: cell for key, cell in row.items() if is_filled[key]} for row, is_filled in rows])
     if hasattr(value, "to_dict") and hasattr(value, "keys") and all(isinstance(key, str) for key in value.index):
         return plain_data(value.to_dict())
-    if getattr(getattr(value, "dtype", None), "kind", "") == "m":
-        value = value.astype("timedelta64[us]")  # NumPy gives finer ones as bare integers.
+    if (kind := getattr(getattr(value, "dtype", None), "kind", "")) in ("m", "M") and not hasattr(value.dtype, "tz"):
+        value = value.astype(f"{kind}8[us]")  # NumPy gives finer times as bare integers.
     return plain_data(value.tolist()) if hasattr(value, "tolist") else value
+
+
+def with_named_index(frame: Any) -> Any:
+    """A copy of a DataFrame, in which each level of the index that has a name is a column."""
+    levels = [name for name in frame.index.names if name and name not in frame.columns]
+    return frame.reset_index(levels) if levels else frame.copy(deep=False)
 
 
 def wrong_type(name: str, wanted: str, value: object) -> TypeError:

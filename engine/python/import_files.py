@@ -13,7 +13,7 @@ from ..cli.import_files import import_sources, report_lines, with_unit_hint
 from ..importing import files
 from ..importing.files import File
 from ..notation.errors import ScenarioError, refuse
-from .arguments import FilePath, Time, as_dict, as_list, as_path, plain_data, wrong_type
+from .arguments import FilePath, Time, as_dict, as_list, as_path, plain_data, with_named_index, wrong_type
 from .wording import in_python, refusals_in_python
 
 Input = FilePath | pd.DataFrame
@@ -60,8 +60,7 @@ def _as_source(source: Input, number: int) -> Path | File:
         return as_path("a source", source)
     if not isinstance(source, pd.DataFrame):
         raise wrong_type("each source", "a file's path or a DataFrame, as an argument of its own", source)
-    levels = [name for name in source.index.names if name and name not in source.columns]
-    frame = source.reset_index(levels) if levels else source.copy(deep=False)
+    frame = with_named_index(source)
     for name in frame.select_dtypes("timedelta"):
         frame[name] = frame[name].dt.total_seconds().map("{:.3f}s".format, na_action="ignore")
     return File(f"DataFrame {number}", frame.to_csv(index=False).encode())

@@ -20,6 +20,7 @@ from engine import (
     sweep,
     with_settings,
 )
+from engine.python.arguments import plain_data
 from engine.python.wording import in_python
 
 EXAMPLES = Path(__file__).parents[2] / "docs/examples"
@@ -156,3 +157,14 @@ def test_a_run_and_a_refusal_can_be_pickled(run):
         load_scenario({"jobs": 3})
     copy = pickle.loads(pickle.dumps(refusal.value))
     assert (str(copy), copy.problems) == (str(refusal.value), refusal.value.problems)
+
+
+def test_a_dataframe_of_jobs_may_have_empty_cells_and_a_named_index():
+    rows = [{"name": "a", "count": 2, "at": pd.Timedelta("1m")}, {"name": "b"}]
+    jobs = pd.DataFrame([row | {"resources": {"cpu": 1}, "runtime": 60} for row in rows]).set_index("name")
+    scenario = load_scenario({"pools": [{"name": "p", "resources": {"cpu": 4}}], "jobs": jobs})
+    assert [(job.name, job.count, job.at) for job in scenario.jobs] == [("a", 2, 60), ("b", 1, 0)]
+
+
+def test_a_numpy_date_is_not_taken_for_a_number():
+    assert plain_data(np.datetime64("2027-01-15T08:00", "ns")).isoformat() == "2027-01-15T08:00:00"
