@@ -234,3 +234,11 @@ def test_a_node_group_beside_karpenter_can_gain_a_node(path, since):
     assert abs(done.result.error("node_hours")) < 0.02
     scenario = import_moment(cluster_at(path, f"{40 - since}s")).scenario
     assert [(each.do, each.to) for each in scenario.actions] == [("scale", 2)]
+
+
+def test_a_waiting_ray_job_whose_name_grows_when_anonymised_is_still_imported(path):
+    story = kueue_cluster()
+    ray_job(story, "tune-llama-3-8b-lora-0301-x7k2p", "red", 10, (300, "fixed", 600))
+    scenario = import_moment(cluster_at(story.write(path, 100, anonymise=True), None)).scenario
+    assert len(scenario.ray_clusters) == 1
+    assert not any("would refuse" in line for line in scenario.ignored)

@@ -32,9 +32,16 @@ def first_fault(document: Value) -> Fault | None:
     return faults[0] if faults else None
 
 
+def _is_accepted(document: Value) -> bool:
+    """If so, a name that is too long has grown since, as in an anonymised recording."""
+    status = document["status"]
+    is_job_valid = status["jobDeploymentStatus"].text() not in ("", "ValidationFailed")
+    return is_job_valid or bool(status["state"] or status["activeServiceStatus"]["rayClusterName"])
+
+
 def cluster_faults(document: Value, spec: Value) -> Iterator[Fault]:
     name, longest = document["metadata"]["name"], _LONGEST_NAMES[document["kind"].text()]
-    if not _NAME.fullmatch(name.text("ray")) or len(name.text()) > longest:
+    if not _NAME.fullmatch(name.text("ray")) or (len(name.text()) > longest and not _is_accepted(document)):
         reason = f"its name must be up to {longest} lower-case letters, digits and dashes, starting with a letter"
         yield Fault(name, reason, "Rename it.")
     version, variable = spec["autoscalerOptions"]["version"], v2_variable(spec)
