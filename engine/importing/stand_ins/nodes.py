@@ -104,13 +104,22 @@ def _may_select(job: Job, labels: Mapping[str, str]) -> bool:
 
 
 def _room_for_quota(quota: dict[str, float], jobs: list[Job]) -> dict[str, float]:
-    """Enough that the quota, and not the nodes, is what work waits for. That takes what has no quota too."""
-    room, peak = Counter(quota), _peak(jobs, lambda job: job.resources)
+    """Enough that the quota, and not the nodes, is what work waits for. That takes what has no quota too.
+
+    A vast quota is how people write "no limit", so it gets only the room that the jobs can use, if that is known.
+    """
+    most = math.inf if any(job.repeat for job in jobs) else _MOST_NODES_FOR_QUEUES
+    room = Counter({name: amount for name, amount in quota.items() if _usual_nodes(name, amount) <= most})
+    peak = _peak(jobs, lambda job: job.resources)
     for job in jobs:
         asked = {name: amount for name, amount in job.resources.items() if amount}
         pods = min((quota[name] / amount for name, amount in asked.items() if name in quota), default=math.inf)
         room |= Counter({name: min(pods * amount, peak[name]) for name, amount in asked.items()})
     return {name: _SPARE * amount for name, amount in room.items()}
+
+
+def _usual_nodes(resource: str, amount: float) -> float:
+    return amount / _USUAL_NODE.get(resource, _USUAL_DEVICES)
 
 
 def _by_kind_of_node(jobs: list[Job]) -> dict[tuple[tuple[str, str], ...], list[Job]]:
@@ -151,7 +160,7 @@ def _room_for_queues(scenario: Scenario, found: Found) -> dict[str, float]:
 def _for_queues(scenario: Scenario, found: Found) -> tuple[dict[str, float], int]:
     total = found.capacity or fitting_cluster(scenario)
     needed = max(
-        (amount / _USUAL_NODE.get(name, _USUAL_DEVICES) for name, amount in total.items() if name != PODS),
+        (_usual_nodes(name, amount) for name, amount in total.items() if name != PODS),
         default=_USUAL_COUNT,
     )
     count = 1 if found.capacity and needed <= 1 else min(max(math.ceil(needed), 2), _MOST_NODES_FOR_QUEUES)
@@ -164,7 +173,7 @@ def _for_queues(scenario: Scenario, found: Found) -> tuple[dict[str, float], int
 
 def _for_quota(quota: dict[str, float]) -> tuple[dict[str, float], int]:
     """A node has the usual amounts times a power of two, so that stand-in work fills it."""
-    nodes = {name: amount / _USUAL_NODE.get(name, _USUAL_DEVICES) for name, amount in quota.items()}
+    nodes = {name: _usual_nodes(name, amount) for name, amount in quota.items()}
     needed = max((nodes[name] for name in USUAL_RESOURCES if name in nodes), default=_USUAL_COUNT)
     count = min(math.ceil(needed), _MOST_NODES_FOR_QUEUES)
     doublings = {name: max(math.ceil(math.log2(each / count)), 0) for name, each in nodes.items()}

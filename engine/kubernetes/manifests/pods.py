@@ -123,6 +123,8 @@ class Manifests:
     """The further values of schedulerName that the files' scheduler answers to."""
     pods: dict[str, Pod] = field(default_factory=dict)
     """By the name of a job: its template, or its oldest pod."""
+    finished: set[Identity] = field(default_factory=set)
+    """Workloads that have ended, and may have left pods running."""
     with_listed_pods: set[Identity] = field(default_factory=set)
     """The workloads whose pods are among the files. Those pods count, and not their templates."""
     dumped_pods: list[DumpedPod] = field(default_factory=list)

@@ -66,6 +66,7 @@ def _is_left_out(document: Value, found: Found) -> bool:
     endings = ("Succeeded", "Failed", "Complete", "Completed")
     if any(each["type"].text() in endings and each["status"].flag() for each in document["status"]["conditions"]):
         found.report.skipped("Jobs that have finished are left out.", name_of(document))
+        manifests.finished.add(identity(document))
         return True
     owner = training_owner(document, manifests.objects)
     return owner in manifests.objects or (owner or identity(document)) in manifests.with_listed_pods

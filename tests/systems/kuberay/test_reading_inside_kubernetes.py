@@ -296,3 +296,9 @@ def test_ray_pods_that_kueue_would_admit_one_by_one_run_and_say_that_they_use_no
     scenario = imported(yaml.safe_dump(document), other).scenario
     assert " ".join(scenario.ignored) == Mentions("one by one", "etl-small")
     assert simulate(scenario).snapshot()["jobs"]["work"]["completed"] == 12
+
+
+def test_helm_values_that_only_size_the_workers_are_recognised():
+    (_, pool) = imported("worker: {replicas: 3, resources: {limits: {cpu: 4}}}").scenario.pools
+    assert (pool.initial, pool.resources["cpu"]) == (3, 4)
+    assert "not recognised" in refusal("worker: {replicaCount: 3, resources: {limits: {cpu: 4}}}")

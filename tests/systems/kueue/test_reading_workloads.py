@@ -190,3 +190,17 @@ def test_stand_in_nodes_of_a_flavor_with_no_gpu_quota_have_no_gpus():
         "a100": True,
     }
     assert started(result) == {"j": 1}
+
+
+def test_a_vast_quota_gets_only_the_stand_in_nodes_that_its_work_can_use():
+    result = imported(FLAVOR + team("a", 10_000), job("train", "a", pods=16))
+    assert (sum(pool.initial for pool in result.scenario.pools), started(result)) == (3, {"train": 16})
+
+
+def test_pods_that_a_failed_training_job_leaves_behind_use_no_quota():
+    spec = {"pytorchReplicaSpecs": {"Worker": {"template": {"spec": pod_spec(4)}}}}
+    status = {"conditions": [{"type": "Failed", "status": "True"}]}
+    failed = document("kubeflow.org/v1", "PyTorchJob", "old", labelled("a"), spec=spec, status=status)
+    owned = {"ownerReferences": [{"kind": "PyTorchJob", "name": "old"}]}
+    left = document("v1", "Pod", "old-0", owned, spec=pod_spec(4, nodeName="n"), status={"phase": "Running"})
+    assert started(imported(SETUP, failed, left, job("new", "a", pods=4)))["new"] == 4

@@ -155,3 +155,23 @@ def test_output_that_is_cut_or_has_no_cluster_is_refused(texts, words):
 
 def test_what_is_left_out_of_the_demands_is_reported():
     assert "inside placement groups" in said(imported(PLAIN), "Ignored")
+
+
+def test_nodes_named_by_their_ids_are_the_groups_of_the_ray_cluster_that_comes_with_them():
+    text = OLD.replace("1 ray.head.default\n 3 ray.worker.default", "\n ".join(f"1 node_{each * 56}" for each in "abc"))
+    text = text.replace("ray.worker.default, 2 launching", "(no pending nodes)")
+    fixed = RAY_CLUSTER.replace("enableInTreeAutoscaling: true", "enableInTreeAutoscaling: false")
+    for result in (imported(text, fixed), imported(text, into=imported(fixed).scenario)):
+        assert {pool.name: pool.initial_nodes for pool in result.scenario.pools} == {"headgroup": 1, "small": 2}
+    (inside,) = imported(text, fixed, NODE_POOL).scenario.ray_clusters
+    assert (inside.pools[0].initial, inside.jobs[0].name) == (2, "running-on-small")
+
+
+def test_a_use_that_rounding_left_below_zero_is_read():
+    assert sizes(imported(PLAIN.replace("0.0/1.0 GPU", "-1.1102230246251565e-16/1.0 GPU"))) == sizes(imported(PLAIN))
+
+
+@pytest.mark.parametrize("details", ["", "failed to start: gone, retrying"])
+def test_a_pending_node_counts_whatever_its_details(details):
+    (inside,) = imported(PLAIN.replace("waiting", details), RAY_CLUSTER, NODE_POOL).scenario.ray_clusters
+    assert inside.pools[0].initial == 3

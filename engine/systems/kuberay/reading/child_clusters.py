@@ -6,7 +6,7 @@ from ....formats import Data, Entry, Found, Refusals, Value
 from ....formats.found import usable_name
 from ....kubernetes.manifests import annotations
 from ....kubernetes.manifests.jobs import pod_job
-from ....kubernetes.manifests.objects import namespace_of
+from ....kubernetes.manifests.objects import identity, namespace_of
 from ....kubernetes.manifests.pods import Manifests, Pod, as_metadata, job_name
 from ....kubernetes.manifests.requests import request_fields
 from ....notation.durations import parse_duration
@@ -18,7 +18,7 @@ from .autoscaler_options import autoscaler_settings
 from .dumps import adopt_pods, has_finished, live_replicas
 from .objects import CLUSTER_LABEL, GROUP_LABEL, NODE_TYPE_LABEL, cluster_name_of, cluster_spec, group_name, job_spec
 from .operator_rules import FAULT_TOLERANCE
-from .ray_jobs import check_job, ray_job
+from .ray_jobs import check_job, ray_job, time_until_deletion
 from .tasks import annotated_tasks
 from .validation import QUEUE_LABEL, check_cluster, check_for_kueue
 from .worker_groups import NO_MAX, hosts, ray_resources, replicas, uncounted_devices
@@ -73,9 +73,20 @@ def read_child(document: Value, found: Found) -> None:
     found.children[name] = Entry(entry, document)
     _add_actions(document, entry, found)
     adopt_pods(document, entry, found)
+    if is_over:
+        _outlive_job(document, entry, found)
     if document["metadata"]["labels"][QUEUE_LABEL]:
         _keep_replicas_as_written(document, entry, found)
     _report(document, entry, found)
+
+
+def _outlive_job(document: Value, entry: Data, found: Found) -> None:
+    """The cluster of a RayJob that has finished has no work left."""
+    entry["jobs"] = []
+    found.shared(Manifests).finished.add(identity(document))
+    if (ttl := time_until_deletion(document)) is not None:
+        annotations.delete(f"{entry['name']}-head", ttl, document, found)
+        found.report.assumed("A finished RayJob's cluster stays for its whole ttl, from 0s.", entry["name"])
 
 
 def _keep_replicas_as_written(document: Value, entry: Data, found: Found) -> None:
@@ -186,6 +197,8 @@ def _report(document: Value, entry: Data, found: Found) -> None:
             )
     if kind == "RayService":
         report.ignored(f"{RAY_CLUSTER} of a RayService runs here without its Serve applications.", jobs[0])
+    if all(document["status"][f"{each}ServiceStatus"]["rayClusterName"].text() for each in ("active", "pending")):
+        report.ignored("A RayService's upgrade is not modelled, so its old cluster is never deleted.", jobs[0])
     if cluster_spec(document)["headGroupSpec"]["labels"]:
         report.ignored(f"{RAY_CLUSTER}'s head has no Ray labels here.", jobs[0])
 

@@ -9,7 +9,16 @@ from ....formats.found import WAITING_ARRIVE_AT
 from ....kubernetes.manifests.objects import controller_of, identity, name_of, namespace_of
 from ....kubernetes.manifests.pod_status import status_of
 from ....kubernetes.manifests.pods import DumpedPod, Manifests
-from .objects import GROUP_LABEL, NODE_TYPE_LABEL, RayObjects, cluster_spec, group_name, running_cluster
+from .objects import (
+    GROUP_LABEL,
+    NODE_TYPE_LABEL,
+    RayObjects,
+    cluster_spec,
+    cluster_status,
+    group_name,
+    job_spec,
+    running_cluster,
+)
 
 ELASTIC = "kueue.x-k8s.io/elastic-job"
 """The annotation of a cluster that may grow under Kueue, and the gate of its pods until they are admitted."""
@@ -31,9 +40,8 @@ def has_finished(document: Value) -> bool:
 
 def has_run(document: Value, found: Found) -> bool:
     """Whether the files show that an operator has created its cluster."""
-    status, pods = document["status"], found.shared(RayObjects).pods
-    marks = status["state"], status["rayClusterName"], status["activeServiceStatus"]["rayClusterName"]
-    return any(marks) or bool(pods.get(identity(document)))
+    status, pods = cluster_status(document), found.shared(RayObjects).pods
+    return bool(status["state"] or status["rayClusterName"] or pods.get(identity(document)))
 
 
 def live_replicas(document: Value, found: Found) -> dict[str, int]:
@@ -46,13 +54,15 @@ def live_replicas(document: Value, found: Found) -> dict[str, int]:
 
 def adopt_pods(document: Value, entry: Data, found: Found) -> None:
     """The pods go by their group's name. The head's is empty, and the submitter has none."""
+    if (job_spec(document) or cluster_spec(document))["suspend"].flag() and not has_finished(document):
+        return  # KubeRay is about to delete any that are left.
     by_group: dict[str | None, list[Value]] = {}
     for pod in found.shared(RayObjects).pods.get(identity(document), ()):
         labels = pod["metadata"]["labels"]
         role = labels[NODE_TYPE_LABEL].text()
         by_group.setdefault(labels[GROUP_LABEL].text() if role == "worker" else "" if role else None, []).append(pod)
-    name, wanted, status = entry["name"], live_replicas(document, found), document["status"]
-    state = (status["rayClusterStatus"] or status["activeServiceStatus"]["rayClusterStatus"] or status)["state"].text()
+    name, wanted, status = entry["name"], live_replicas(document, found), cluster_status(document)
+    state = (status["rayClusterStatus"] or status)["state"].text()
     jobs: dict[str | None, str] = {"": f"{name}-head", None: f"{name}-submitter"}
     for group, pool in zip(cluster_spec(document)["workerGroupSpecs"], entry["pools"], strict=True):
         key, most = group_name(group), math.inf if pool["max"] is None else pool["max"]

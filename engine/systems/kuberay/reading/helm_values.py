@@ -46,13 +46,15 @@ _SIGNS = {"groupName", "rayStartParams", "minReplicas", "maxReplicas", "numOfHos
 
 
 def is_helm_values(document: dict[Any, Any]) -> bool:
-    """Other charts have a worker too."""
+    """Other charts have a worker too, so one with no sign of Ray counts only if all its keys are this chart's."""
     head, worker, image = (
         each if isinstance(each, dict) else {} for each in map(document.get, ("head", "worker", "image"))
     )
     if "kind" in document or "apiVersion" in document:
         return False
     is_ray = "rayproject/" in str(image.get("repository")) or "additionalWorkerGroups" in document
+    if worker and document.keys() <= {"image", "worker"} and worker.keys() <= GROUP_PLACES.keys():
+        return True
     return is_ray or "resources" in head or bool(head and worker) or not _SIGNS.isdisjoint([*head, *worker])
 
 

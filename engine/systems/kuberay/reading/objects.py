@@ -39,9 +39,16 @@ def group_name(group: Value) -> str:
     return group["groupName"].required("groupName: workers").text()
 
 
+def cluster_status(document: Value) -> Value:
+    """A RayService's first cluster is pending until it serves."""
+    status = document["status"]
+    of_service = status["activeServiceStatus"], status["pendingServiceStatus"]
+    return next((each for each in of_service if each["rayClusterName"].text()), status)
+
+
 def running_cluster(document: Value) -> Identity:
     """The RayCluster that owns its pods."""
-    name = (document["status"]["activeServiceStatus"] or document["status"])["rayClusterName"].text()
+    name = cluster_status(document)["rayClusterName"].text()
     return Identity("RayCluster", namespace_of(document), name) if name else identity(document)
 
 

@@ -2,6 +2,7 @@
 
 from ....formats import Data, Found, Reader, Value
 from ....formats.importers import of_kind
+from ....kubernetes.manifests.objects import is_dumped
 from ....notation.durations import parse_duration
 from ....notation.phrases import counted
 from ...ray.reading import clusters
@@ -29,6 +30,9 @@ def _read(document: Value, found: Found) -> None:
         return
     if not found.shared(RayObjects).is_inside_kubernetes:
         _read_alone(document, found)
+    elif kind == "RayCronJob" and is_dumped(document) and found.named_nodes():
+        found.report.ignored("The RayJobs that a dump's RayCronJobs will create later are left out.", name)
+        return
     elif gets_pods(document, found):
         read_child(document, found)
     if kind == "RayCronJob":

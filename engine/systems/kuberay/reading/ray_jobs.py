@@ -45,6 +45,18 @@ def ray_job(document: Value, name: str, found: Found) -> Data:
     }
 
 
+def time_until_deletion(document: Value) -> float | None:
+    """From the end of a RayJob that has finished until its cluster is deleted. `None` if it stays."""
+    spec, status = job_spec(document), document["status"]
+    shuts_down = spec["shutdownAfterJobFinishes"].flag()
+    ttl = spec["ttlSecondsAfterFinished"].duration() if shuts_down else 0
+    if not (rules := _deletion_rules(spec["deletionStrategy"], ttl)):
+        return ttl if shuts_down else None
+    outcomes = status["jobStatus"].text(), f"DEPLOYMENT_{status['jobDeploymentStatus'].text().upper()}"
+    deleting = (rule for rule in rules if rule["policy"] in ("DeleteCluster", "DeleteSelf"))
+    return min((rule["ttl"] for rule in deleting if rule["job_status"] in outcomes), default=None)
+
+
 def _deletion_rules(strategy: Value, ttl: float) -> list[Data]:
     """`ttl` is the job's own, which only onSuccess and onFailure wait for."""
     rules: list[Data] = [

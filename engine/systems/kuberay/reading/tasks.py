@@ -10,7 +10,8 @@ from ....scenario.imported.stand_ins import made_up_work
 from ....scenario.model.queues import DEFAULT_QUEUE
 from ....scenario.model.workload import Job
 from ...ray.reading import status
-from ...ray.reading.status_nodes import guessed_sizes, head_type
+from ...ray.reading.clusters import HEAD_POOL
+from ...ray.reading.status_nodes import guessed_sizes, head_type, merge_unnamed_types
 from ..children import offer
 
 
@@ -62,6 +63,10 @@ def adopt_status(found: Found) -> None:
             raise shown.origin.refuse(
                 f"It is not clear which Ray cluster without tasks this is the status of. {remedy}"
             )
+        groups = {
+            each["name"]: each.get("initial", 0) * each.get("num_of_hosts", 1) for each in cluster.get("pools", ())
+        }
+        merge_unnamed_types(shown, {HEAD_POOL: 1} | groups)
         counts, known = shown.active + shown.idle, dict[str, dict[str, float]]()
         known[head_type(shown)] = _offer(cluster, "head", cluster.get("autoscaler", {}).get("head", {}), found)
         for pool in cluster.get("pools", ()):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from ....formats import Data, Found, Value
 from ....formats.found import usable_name
-from ....kubernetes.manifests.objects import is_dumped, name_of, owners_of
+from ....kubernetes.manifests.objects import identity, is_dumped, name_of, owners_of
 from ....kubernetes.manifests.pods import Manifests, Pod, PodReader, application_of
 from ....notation.phrases import counted
 from ....scenario.model.untuned_marks import job_path
@@ -109,6 +109,9 @@ def _candidates(pod: Pod, found: Found) -> Iterator[_Carrier]:
 
 def _carrier(name: str, pod: Pod, workload: Value | None, found: Found) -> _Carrier | None:
     scope, routes, candidates = found.shared(Scope), found.shared(Routes), list(_candidates(pod, found))
+    finished = found.shared(Manifests).finished
+    if finished and any(identity(each.document) in finished for each in candidates):
+        return None  # Kueue has freed its quota, whatever pods it leaves behind.
     if workload is not None:
         is_alone = is_of_pods(workload) and pod.owner is not workload and candidates[0].kind != "StatefulSet"
         carrier = candidates[-1] if is_alone else replace(candidates[0], kind=schema.WORKLOAD)

@@ -50,7 +50,7 @@ class KueuePodWriter(PodWriter):
             metadata = _holder_of_labels(document, is_pod_by_pod=own.pod_by_pod)
             path, present = [*metadata.location[len(document.location) :], "labels"], metadata["labels"]
             unsaid = schema.DEFAULT_LOCAL_QUEUE if name and not is_new else ""
-            if present[schema.QUEUE_NAME].text(unsaid) != name and (name or not own.local_queue):
+            if present[schema.QUEUE_NAME].text(unsaid) != name and (name or is_new or not own.local_queue):
                 put(document.value, [*path, schema.QUEUE_NAME], name or None)
                 to_create += [f"{job.namespace}/{name}"] if lacking else []
             if is_new and own.workload_priority is not None:

@@ -36,7 +36,7 @@ def _keep(document: Value, found: Found) -> None:
 
 def read_as_cluster(status: Status, found: Found) -> None:
     """A node type that another file or the open scenario describes keeps its settings, and gets its number of nodes."""
-    scales = not merge_unnamed_types(status)
+    scales = not merge_unnamed_types(status, _fixed_groups(found))
     counts, head, described = status.active + status.idle, head_type(status), _described_sizes(status, found)
     known = listed_sizes(status) | described
     sizes = known | guessed_sizes(status, known)
@@ -63,6 +63,13 @@ def read_as_cluster(status: Status, found: Found) -> None:
     for job, origin in work(status, sizes, own, found):
         found.add_job(origin, job)
     found.actions += (Entry(action, status.origin) for action in standing_request(status))
+
+
+def _fixed_groups(found: Found) -> dict[str, int]:
+    """The nodes of a RayCluster that has no autoscaler, which alone has its head among the pools."""
+    groups = {name: pool.data.get("initial", 0) for name, pool in found.pools.items()}
+    groups = groups or {pool.name: pool.initial_nodes for pool in (found.opened.pools if found.opened else ())}
+    return groups if HEAD_POOL in groups else {}
 
 
 def _described_sizes(status: Status, found: Found) -> dict[str, Amounts]:

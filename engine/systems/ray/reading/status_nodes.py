@@ -23,10 +23,16 @@ def head_type(status: Status) -> str:
     )
 
 
-def merge_unnamed_types(status: Status) -> bool:
-    """Without an autoscaler each node is a type of its own, named by its id. Returns whether that is so."""
+def merge_unnamed_types(status: Status, groups: Mapping[str, int]) -> bool:
+    """Without an autoscaler each node is a type of its own, named by its id. Returns whether that is so.
+
+    `groups` has the numbers of nodes of the RayCluster that it is the status of, if that is known.
+    """
     if not all(map(_UNNAMED.fullmatch, status.active + status.idle)):
         return False
+    if groups:
+        status.active, status.idle, status.nodes = +Counter(groups), Counter(), []
+        return True
     sizes: dict[object, str] = {}
     names = {
         node.node_type: sizes.setdefault(

@@ -28,9 +28,10 @@ _SECTIONS = {
 }
 _NUMBER = r"\d{1,18}(?:\.\d{1,20})?(?:e[-+]?\d\d?)?"
 _AMOUNT = rf"({_NUMBER}) ?([KMGT]iB|B)?"
-_USAGE = re.compile(rf"{_AMOUNT}/{_AMOUNT} (\S+)(?: \({_AMOUNT} used(?: of|,) {_AMOUNT} reserved in .*)?")
+_USAGE = re.compile(rf"-?{_AMOUNT}/{_AMOUNT} (\S+)(?: \({_AMOUNT} used(?: of|,) {_AMOUNT} reserved in .*)?")
+"""Ray's own rounding errors can leave a use just below 0."""
 _COUNT = re.compile(r"(\d{1,9}) (\S+)")
-_PENDING = re.compile(r"(\S+), (\d{1,9}) launching|.*: (\S+), .+")
+_PENDING = re.compile(r"(\S+), (\d{1,9}) launching|.*?: (\S+),.*")
 _NODE = re.compile(r"Node: ?(\S*) ?(?:\((.+)\))?")
 _BUNDLE = re.compile(r"\{([^{}]*)\}(?: \* (\d{1,9}))?")
 _ENTRY = re.compile(rf"['\"\u2018\u2019]([^'\"\u2018\u2019]+)['\"\u2018\u2019]: ?({_NUMBER})")
