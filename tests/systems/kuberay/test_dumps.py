@@ -5,12 +5,13 @@ import json
 import pytest
 import yaml
 
-from engine import simulate
+from engine import simulate, with_settings
 from engine.exporting.files import export
 from tests.formats.support import exported_into
 from tests.importing.support import imported, jobs
 from tests.kubernetes.manifests.support import as_list, dumped, thing
 from tests.systems.kuberay.support import KUEUE, NODE, cluster
+from tests.systems.kueue.manifests import kueue
 
 IN_TEAM = {"labels": {"kueue.x-k8s.io/queue-name": "team"}}
 SPEC = yaml.safe_load(cluster(enableInTreeAutoscaling=False))["spec"]
@@ -83,3 +84,27 @@ def test_a_new_file_leaves_out_a_queue_label_that_kueue_does_not_act_on():
     metadata = {"name": "nightly", "annotations": {"kueue.x-k8s.io/elastic-job": "true"}} | IN_TEAM
     cron = {"apiVersion": "ray.io/v1", "kind": "RayCronJob", "metadata": metadata, "spec": {"jobTemplate": template}}
     assert "queue-name" not in export(imported(json.dumps(cron), KUEUE).scenario, "kuberay").text
+
+
+def test_a_suspended_ray_service_has_no_pods_and_an_export_resumes_it():
+    text = cluster("RayService", own={"suspend": True})
+    result = imported(text, NODE)
+    assert running(result, 10) == [{}]
+    resumed = with_settings(result.scenario, {"ray_clusters[etl].suspend": False})
+    assert exported_into(text, resumed).text == text.replace("suspend: true", "suspend: false")
+
+
+def test_both_clusters_of_a_ray_service_that_is_being_upgraded_run_in_its_queue():
+    status = {"activeServiceStatus": {"rayClusterName": "etl-x7"}, "pendingServiceStatus": {"rayClusterName": "new"}}
+    owned = {"ownerReferences": [{"kind": "RayService", "name": "etl"}]}
+    pod_sets = [{"name": "head", "template": SPEC["headGroupSpec"]["template"]}]
+    workload = kueue("Workload", "of-etl", owned, queueName="team", podSets=pod_sets)
+    new = as_list(ray("RayCluster", "new", owned | IN_TEAM, SPEC))
+    result = imported(with_cluster("RayService", status, IN_TEAM), new, workload, KUEUE, NODE)
+    assert running(result, 10) == [{"etl-head": 1, "etl-small": 2, "new-head": 1, "new-small": 2}]
+    assert {job.queue for job in result.scenario.jobs} == {"root.shared"}
+
+
+def test_results_say_that_a_cluster_whose_ray_job_is_missing_never_ends():
+    _, *rest = json.loads(with_cluster("RayJob", COMPLETE))["items"]
+    assert "Import the RayJob" in " ".join(imported(as_list(*rest), NODE).scenario.ignored)

@@ -6,7 +6,7 @@ from ....formats import Data, Entry, Found, Refusals, Value
 from ....formats.found import usable_name
 from ....kubernetes.manifests import annotations
 from ....kubernetes.manifests.jobs import pod_job
-from ....kubernetes.manifests.objects import identity, namespace_of
+from ....kubernetes.manifests.objects import controller_of, identity, namespace_of
 from ....kubernetes.manifests.pods import Manifests, Pod, as_metadata, job_name
 from ....kubernetes.manifests.requests import request_fields
 from ....notation.durations import parse_duration
@@ -16,7 +16,16 @@ from ...ray.reading.clusters import RAY_CLUSTER
 from ..children import SUBMITTER, SUBMITTER_LIMITS, offer
 from .autoscaler_options import autoscaler_settings
 from .dumps import adopt_pods, has_finished, live_replicas
-from .objects import CLUSTER_LABEL, GROUP_LABEL, NODE_TYPE_LABEL, cluster_name_of, cluster_spec, group_name, job_spec
+from .objects import (
+    CLUSTER_LABEL,
+    GROUP_LABEL,
+    NODE_TYPE_LABEL,
+    cluster_name_of,
+    cluster_spec,
+    group_name,
+    job_spec,
+    suspended_specs,
+)
 from .operator_rules import FAULT_TOLERANCE
 from .ray_jobs import check_job, ray_job, time_until_deletion
 from .tasks import annotated_tasks
@@ -157,7 +166,7 @@ def _stated_offer(group: Value, job: str, found: Found) -> dict[str, float]:
 def _stays_suspended(document: Value, name: str, found: Found) -> bool:
     """An object in one of Kueue's queues is suspended only until Kueue admits it."""
     job = job_spec(document)
-    if not (job or cluster_spec(document))["suspend"].flag() or document["metadata"]["labels"][QUEUE_LABEL]:
+    if not suspended_specs(document) or document["metadata"]["labels"][QUEUE_LABEL]:
         return False
     if job and not job["shutdownAfterJobFinishes"].flag():  # KubeRay refuses that.
         return False
@@ -199,6 +208,8 @@ def _report(document: Value, entry: Data, found: Found) -> None:
         report.ignored(f"{RAY_CLUSTER} of a RayService runs here without its Serve applications.", jobs[0])
     if all(document["status"][f"{each}ServiceStatus"]["rayClusterName"].text() for each in ("active", "pending")):
         report.ignored("A RayService's upgrade is not modelled, so its old cluster is never deleted.", jobs[0])
+    if (owner := controller_of(document)) and owner.kind == "RayJob" and owner not in found.shared(Manifests).objects:
+        report.ignored("A RayCluster whose RayJob is not among the files never ends. Import the RayJob too.", jobs[0])
     if cluster_spec(document)["headGroupSpec"]["labels"]:
         report.ignored(f"{RAY_CLUSTER}'s head has no Ray labels here.", jobs[0])
 

@@ -16,8 +16,8 @@ from .objects import (
     cluster_spec,
     cluster_status,
     group_name,
-    job_spec,
     running_cluster,
+    suspended_specs,
 )
 
 ELASTIC = "kueue.x-k8s.io/elastic-job"
@@ -54,7 +54,7 @@ def live_replicas(document: Value, found: Found) -> dict[str, int]:
 
 def adopt_pods(document: Value, entry: Data, found: Found) -> None:
     """The pods go by their group's name. The head's is empty, and the submitter has none."""
-    if (job_spec(document) or cluster_spec(document))["suspend"].flag() and not has_finished(document):
+    if suspended_specs(document) and not has_finished(document):
         return  # KubeRay is about to delete any that are left.
     by_group: dict[str | None, list[Value]] = {}
     for pod in found.shared(RayObjects).pods.get(identity(document), ()):

@@ -31,6 +31,11 @@ def job_spec(document: Value) -> Value:
     return document.at(*path[:-1]) if path[-1] == "rayClusterSpec" else Value(None, document.source)
 
 
+def suspended_specs(document: Value) -> list[Value]:
+    """Those with `suspend: true`. A RayService or RayCronJob has that field beside the one in its template."""
+    return [each for each in (document["spec"], job_spec(document) or cluster_spec(document)) if each["suspend"].flag()]
+
+
 def cluster_name_of(document: Value) -> str:
     return (document["metadata"]["name"] or document["metadata"]["generateName"]).text("ray").removesuffix("-")
 

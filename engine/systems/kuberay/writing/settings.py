@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from ....formats import Data, Value
 from ....formats.writing import changed_keys, put, quantity
 from ..reading.autoscaler_options import VARIABLES
-from ..reading.objects import cluster_spec, job_spec
+from ..reading.objects import cluster_spec, job_spec, suspended_specs
 from ..reading.ray_jobs import JOB_KEYS
 from ..reading.worker_groups import CONTAINER_KEYS, NO_MAX, ray_resources
 from ..settings import AutoscalerOptions, DeletionRule, KubeRaySettings, WorkerGroup
@@ -80,7 +80,8 @@ def tune_autoscaler(document: Value, before: AutoscalerOptions, wanted: Autoscal
 def tune_life(document: Value, before: KubeRaySettings, wanted: KubeRaySettings) -> None:
     spec = job_spec(document)
     if before.suspend != wanted.suspend:
-        put((spec or cluster_spec(document)).value, ["suspend"], wanted.suspend)
+        for each in suspended_specs(document) or [spec or cluster_spec(document)]:
+            put(each.value, ["suspend"], wanted.suspend)
     if not (before.ray_job and wanted.ray_job):
         return
     for field, key in JOB_KEYS.items():

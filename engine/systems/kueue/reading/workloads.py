@@ -75,6 +75,7 @@ class _Carrier:
 def queue_workloads(found: Found) -> None:
     add_jobs_of_workloads(found)
     routes, groups = found.shared(Routes), dict[object, list[tuple[str, _Carrier]]]()
+    ray_clusters = {id(each.origin) for each in found.children.values()}
     for name, pod in found.shared(Manifests).pods.items():
         job, workload = found.jobs[name].data, found.shared(Workloads).of(pod, found)
         is_outside = is_leaving(pod) or job.get("controller") == "DaemonSet"
@@ -86,7 +87,9 @@ def queue_workloads(found: Found) -> None:
                 job |= {"local_queue": usable_name(label), "bypasses_kueue": True}
             continue
         _queue(name, pod, carrier, workload, found)
-        whole = (pod.namespace, carrier.pod_group) if carrier.pod_group else id((workload or carrier.document).value)
+        # A Ray cluster is an application of its own, even if it shares its Workload, as in a RayService's upgrade.
+        unit = pod.owner if id(pod.owner) in ray_clusters else workload or carrier.document
+        whole = (pod.namespace, carrier.pod_group) if carrier.pod_group else id(unit.value)
         groups.setdefault(whole if carrier.is_whole else name, []).append((name, carrier))
     for members in groups.values():
         names = [name for name, _ in members]
@@ -195,7 +198,8 @@ def _join(names: list[str], carrier: _Carrier, found: Found) -> None:
     pods = [manifests.pods[name] for name in names]
     workload = found.shared(Workloads).of(pods[0], found)
     shared: Data = {}
-    if len(names) > 1 and any(pod.owner is not carrier.document for pod in pods):
+    is_spread = len(names) > 1 and any(pod.owner is not carrier.document for pod in pods)
+    if is_spread and not _is_of_ray_cluster(pods[0], found):
         title = carrier.pod_group or name_of(carrier.document)
         shared["application"] = usable_name(application_of(carrier.document, title))
     is_simulated = bool(found.shared(Routes).outside)
