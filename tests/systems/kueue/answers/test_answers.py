@@ -170,3 +170,11 @@ def test_the_feed_tells_an_elastic_workloads_growth_from_its_admission():
     run = run_of([queue("a")], [job("j", "a", 1, elastic=True, completions=9)], actions=[growth])
     texts = [entry.text for entry in feed(run) if entry.kind == "admission"]
     assert texts == [Mentions("admitted", "with 1 GPU"), Mentions("grow", "by 3 GPUs")]
+
+
+def test_a_workload_that_block_admission_keeps_from_preempting_is_not_said_to_have_preempted():
+    queues = [queue("root.a", 4, within_cluster_queue="LowerPriority"), queue("root.b", 4)]
+    jobs = [job("slow", "root.a", 4, startup_time=500), job("next", "root.b", 1, 5)]
+    run = run_of(queues, [*jobs, job("j", "root.a", 4, 10, workload_priority=1)], block_admission=True)
+    assert [event.time for event in run.events if isinstance(event, WorkloadEvicted)] == [500_000]
+    assert set(codes(why(run, 20), "pending")) == {"quota_in_use", "admission_blocked", "quota_holders"}

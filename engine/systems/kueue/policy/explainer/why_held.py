@@ -90,6 +90,8 @@ def _at_head(moment: Moment, head: Workload) -> Iterator[Reason]:
     if leaving := [victim.workload for victim in nomination.victims if victim.workload.state is State.EVICTED]:
         graces = {job.spec.name: job.spec.grace_period for each in leaving for job in each.source.jobs}
         yield reasons.AwaitsVictims(tuple(each.name for each in leaving), tuple(graces.items()))
+    elif moment.kueue.halted:  # No cycle runs, so the verdict is not one that Kueue has reached.
+        return
     elif verdict is Verdict.PREEMPTS:
         yield reasons.KeepsLosingQuota(head.preemptions)
     elif verdict in (Verdict.NO_LONGER_FITS, Verdict.SHARES_VICTIM):
