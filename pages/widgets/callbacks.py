@@ -12,6 +12,7 @@ from functools import partial
 from threading import Lock
 from typing import Any
 
+import streamlit as st
 from streamlit.runtime.scriptrunner import add_script_run_ctx, get_script_run_ctx
 
 from .assets import run_script
@@ -36,13 +37,20 @@ class _Queue:
 
 
 def when_edited(callback: Callable[..., object], *args: object) -> Callable[[], None]:
-    """For an input's `on_change`. Not inside a fragment, whose runs do not start the page."""
-    return partial(_queue().edits.append, partial(callback, *args))
+    """For an input's `on_change`."""
+    return partial(_join, _queue().edits, partial(callback, *args))
 
 
 def when_clicked(callback: Callable[..., object], *args: object) -> Callable[[], None]:
     """For a button's `on_click`. Pass what identifies its entry, and let the callback look the entry up."""
-    return partial(_queue().clicks.append, partial(callback, *args))
+    return partial(_join, _queue().clicks, partial(callback, *args))
+
+
+def _join(waiting: deque[Callable[[], object]], callback: Callable[[], object]) -> None:
+    """If Streamlit sends it together with a fragment's request, such as the player's, it reruns only that fragment."""
+    waiting.append(callback)
+    if (context := get_script_run_ctx()) and context.fragment_ids_this_run:
+        st.rerun()
 
 
 def run_callbacks() -> None:

@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from engine.scenario.storing.link_tokens import pack
 from tests.browser.simulate.support import begin_act, plots, point, show_events
-from tests.browser.support import expect_value, go_to, press, settle, wait_for_address, workers
+from tests.browser.support import at_rest, expect_value, go_to, press, settle, wait_for_address, workers
 
 PATIENCE_MS = 120_000
 
@@ -44,7 +44,7 @@ def test_a_long_run_keeps_its_playhead_through_a_reload_and_a_slider_move(page, 
     wait_for_address(page)
     page.reload()
     expect_playhead_kept()
-    page.get_by_role("slider", name="Seed").press("ArrowRight")
+    at_rest(page.get_by_role("slider", name="Seed")).press("ArrowRight")
     expect_playhead_kept()
 
 

@@ -15,7 +15,7 @@ from tests.browser.simulate.support import (
     show_events,
     upload,
 )
-from tests.browser.support import expect_value, go_to
+from tests.browser.support import expect_value, go_to, open_name
 
 CHARTS = ("nodes", "use", "pending", "preemptions")
 
@@ -104,3 +104,11 @@ def test_names_stay_text_and_an_unusual_pairing_is_pointed_out(home):
 def test_a_fault_that_had_no_effect_is_pointed_out(page, app_url):
     home = open_simulate(page, app_url, "{duration: 7m, scheduler: {bugs: [YUNIKORN-2270]}}", "7m")
     expect(home.get_by_text("YUNIKORN-2270 had no effect on this run")).to_be_visible()
+
+
+def test_a_slider_move_that_is_sent_with_a_request_of_the_players_is_applied(home):
+    ask = "scalescopeRelay.setStateValue('request', {serial: 1})"
+    home.evaluate(f"addEventListener('keydown', () => {ask}, {{capture: true}})")
+    slider = home.locator(".st-key-slider-0").get_by_role("slider")
+    slider.press("ArrowRight" if slider.input_value() == "0" else "ArrowLeft")
+    expect(open_name(home)).to_contain_text("edited")
