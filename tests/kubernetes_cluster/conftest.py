@@ -34,7 +34,11 @@ def _recorder(request, tmp_path_factory):
     check_programs()
     path = tmp_path_factory.mktemp("backtest") / "waves.jsonl"
     command = [sys.executable, "-m", "tests.kubernetes_cluster.recorded_work", path]
-    with subprocess.Popen([*command, "--seed", os.environ.get("SEED", "1")], cwd=Path(__file__).parents[2]) as process:
+    command += ["--seed", os.environ.get("SEED", "1")]
+    with (
+        path.with_suffix(".log").open("w") as log,
+        subprocess.Popen(command, cwd=Path(__file__).parents[2], stderr=log) as process,
+    ):
         os.nice(5)  # The recorded scheduler goes first, as it would on a machine of its own.
         yield process, path
         process.terminate()
@@ -43,5 +47,5 @@ def _recorder(request, tmp_path_factory):
 @pytest.fixture(scope="session")
 def recording_of_waves(_recorder):
     process, path = _recorder
-    assert process.wait(timeout=900) == 0
+    assert process.wait(timeout=900) == 0, path.with_suffix(".log").read_text()
     return path

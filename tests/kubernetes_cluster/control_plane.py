@@ -9,6 +9,7 @@ import subprocess
 import time
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
+from itertools import islice
 
 import pytest
 import requests
@@ -47,8 +48,15 @@ def check_programs():
 
 
 def free_ports(count):
-    with ExitStack() as stack:
-        return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
+    """From below the ports that the system hands out, one of which a connection could take before a server binds it."""
+    ports = secrets.SystemRandom().sample(range(10_000, 30_000), 100)
+    return list(islice(filter(_is_free, ports), count))
+
+
+def _is_free(port):
+    with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+        return True
+    return False
 
 
 def collection_of(manifest):

@@ -11,6 +11,8 @@ import signal
 import tempfile
 import threading
 import time
+import traceback
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -103,9 +105,24 @@ def _start(plane, nodes):
     plane.wait_until(lambda: not plane.dump("pods")["items"])
 
 
+@contextmanager
+def _started(folder, nodes):
+    """A control plane that fails to start says nothing of the product, so another takes its place."""
+    for tries_left in (2, 1, 0):
+        with ControlPlane(Path(tempfile.mkdtemp(dir=folder))) as plane:
+            try:
+                _start(plane, nodes)
+            except (RuntimeError, OSError):
+                if not tries_left:
+                    raise
+                traceback.print_exc()
+            else:
+                yield plane
+                return
+
+
 def record(folder, path, waves, seed):
-    with ControlPlane(folder) as plane:
-        _start(plane, waves.nodes)
+    with _started(folder, waves.nodes) as plane:
         connection, stop, said = Connection(None, str(plane.kubeconfig_of("watcher"))), threading.Event(), []
         header, names = header_and_names(connection, path, "", anonymise=False)
         with Kubelet(plane, STARTUP), Writer(path, replace(header, context="made-up", note=NOTE)) as writer:
