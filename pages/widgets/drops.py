@@ -21,10 +21,7 @@ def drop_zone(
     most_bytes: int = MAX_FILE_BYTES,
     **options: Any,
 ) -> None:
-    """`take` is given the files' contents by name. The zone is then empty again, and ready for the same file.
-
-    `take` runs as a queued callback, so the zone cannot stand in a fragment.
-    """
+    """`take` is given the files' contents by name. The zone is then empty again, and ready for the same file."""
     counter = f"{key}-drops"
     widget = f"{key}-{st.session_state.get(counter, 0)}"
 

@@ -15,7 +15,7 @@ def sweep_section() -> None:
     sweep_form()
     with st.container(key="sweep-outcome"):
         sweep = current_sweep()
-        if sweep:  # Outside the fragment, whose runs would not carry out its buttons' callbacks.
+        if sweep:
             with st.container():
                 mark_stand_ins(sweep.results.plan.scenario, key="sweep")
         if sweep and sweep.task:
