@@ -194,3 +194,9 @@ def test_objects_keep_their_order_when_a_selector_makes_a_label_count():
 )
 def test_rare_fields_that_an_import_reads_are_kept(kind, api, spec):
     assert trimmed([thing(kind, "own", api=api, spec=spec)], NAMES)[0]["spec"] == spec
+
+
+def test_a_ray_service_that_does_not_serve_yet_keeps_the_name_of_its_cluster():
+    status = {"pendingServiceStatus": {"rayClusterName": "web-x7"}}
+    (kept,) = trimmed([thing("RayService", "web", "shop", "ray.io/v1", status=status)])
+    assert kept.get("status") == status

@@ -90,7 +90,7 @@ _JOB: dict[str, Shape] = {
 }
 _SERVICE: dict[str, Shape] = {
     "spec": {"rayClusterConfig": _CLUSTER, "suspend": plain},
-    "status": {"activeServiceStatus": _RUNNING_CLUSTER},
+    "status": dict.fromkeys(("activeServiceStatus", "pendingServiceStatus"), _RUNNING_CLUSTER),
 }
 
 
